@@ -1,0 +1,46 @@
+"""Every method beside its peer, on one thread: python -m benchmarks.methods [FILE...]"""
+
+import pkgutil
+import sys
+import warnings
+from collections import defaultdict
+from importlib import import_module
+from pathlib import Path
+from statistics import geometric_mean
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.race import seconds, traced
+
+
+def main(names: list[str]) -> None:
+    """Print a Markdown table of the RACES in the named files of this folder, or in all."""
+    found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    modules = [import_module(f"benchmarks.methods.{n}") for n in names or found if n != "__main__"]
+    ratios = defaultdict(list)
+    print("| Work | Peer | Size | Ours, ms | Peer ÷ ours | MB, ours and peer | Results |")
+    print("|:--|:--|--:|--:|--:|--:|:--|")
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for race in (race for module in modules for race in module.RACES):
+            for scale in race.scales:
+                jobs = race.setup(scale)
+                (ours, our_peak), (theirs, their_peak) = map(traced, jobs)
+                our_time, their_time = seconds(*jobs)
+                ratios[race.group, scale].append(their_time / our_time)
+                ratios["all", scale].append(their_time / our_time)
+                print(
+                    f"| {race.name} | {race.peer} | {scale}× | {1000 * our_time:,.1f} "
+                    f"| {their_time / our_time:.2f} | {our_peak:.1f}, {their_peak:.1f} "
+                    f"| {race.agreement(ours, theirs)} |",
+                    flush=True,
+                )
+    print(
+        "\n| Group | Size | Races | Geometric mean of peer ÷ ours | Worst |\n|:--|--:|--:|--:|--:|"
+    )
+    for (group, scale), each in sorted(ratios.items()):
+        print(
+            f"| {group} | {scale}× | {len(each)} | {geometric_mean(each):.2f} | {min(each):.2f} |"
+        )
+
+
+main(sys.argv[1:])

@@ -1,0 +1,40 @@
+"""Array arithmetic shared by the methods: distances, and work done a block at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from patlab._typing import Indices, Matrix
+
+BLOCK = 2**18  # numbers in one block's table: 2 MB, which stays in the processor's cache
+
+
+def squared_distances(A: Matrix, B: Matrix) -> Matrix:
+    """‖a - b‖² for every row a of A and b of B: (p, n), (q, n) -> (p, q).
+
+    >>> squared_distances(np.array([[0.0, 0.0]]), np.array([[3.0, 4.0], [1.0, 0.0]]))
+    array([[25.,  1.]])
+    """
+    if A.shape[1] <= 8:
+        return cdist(A, B, "sqeuclidean")
+    # With many features ‖a‖² - 2a·b + ‖b‖² is far quicker, but it cancels badly away from
+    # the origin. Moving the origin to a pattern cures that, and keeps whole numbers exact.
+    A, B = A - B[0], B - B[0]
+    distances = A @ (-2.0 * B.T)
+    distances += np.einsum("ij,ij->i", A, A)[:, None]
+    distances += np.einsum("ij,ij->i", B, B)
+    return np.maximum(distances, 0, out=distances)
+
+
+def in_blocks(function: Callable[[Matrix], NDArray[Any]], X: Matrix, width: int) -> NDArray[Any]:
+    """function(X), a few rows at a time, where each row needs `width` numbers of scratch space."""
+    rows = max(64, BLOCK // max(width, 1))
+    return np.concatenate([function(X[i : i + rows]) for i in range(0, X.shape[0], rows)])
+
+
+def one_hot(codes: Indices, n_classes: int) -> Matrix:
+    """A row for each code, with 1 in that code's column and 0 elsewhere: (m,) -> (m, K)."""
+    return (codes[:, None] == np.arange(n_classes)).astype(float)

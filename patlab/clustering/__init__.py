@@ -1,0 +1,1 @@
+"""Finding groups in patterns that have no labels."""

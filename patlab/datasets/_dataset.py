@@ -1,0 +1,47 @@
+"""The record that every loader and generator returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from patlab._typing import Data
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Patterns, their labels, and what is known about them. It unpacks as ``X, y``.
+
+    Attributes
+    ----------
+    X : array or CSR matrix of shape (m, n)
+        Floats, with NaN where a value is missing and categories coded 0, 1, 2, ...
+    y : array of shape (m,), or None
+        The labels or targets, if there are any.
+    feature_names : list of n str
+    description : str
+        What the data are, and whom to credit.
+    categories : dict
+        For each categorical column of X, by position, the names that its codes stand for.
+    image_shape : (height, width), or None
+        How to fold a row (digits) or a column (a photograph) back into a picture.
+
+    Examples
+    --------
+    >>> from patlab.datasets import load_iris
+    >>> X, y = load_iris()
+    >>> X.shape, y.shape
+    ((150, 4), (150,))
+    """
+
+    X: Data
+    y: Data
+    feature_names: list[str]
+    description: str
+    categories: dict[int, list[str]] = field(default_factory=dict)
+    image_shape: tuple[int, int] | None = None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.X, self.y))
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {self.X.shape[0]} patterns and {self.X.shape[1]} features>"

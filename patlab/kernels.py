@@ -1,0 +1,140 @@
+"""Kernels: similarities k(s, t) that are dot products Φ(s)·Φ(t) in some feature space.
+
+A kernel is called as ``k(A, B)`` on two matrices of patterns, (p, n) and (q, n), and returns
+the (p, q) matrix of its values. Any function that does so can stand in for these classes.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from patlab._arrays import squared_distances
+from patlab._typing import Data, Kernel, Matrix
+from patlab._validation import check_integer, check_real
+
+__all__ = ["Gaussian", "Linear", "Polynomial"]
+
+
+class Linear(BaseEstimator):
+    """The ordinary dot product, k(s, t) = s·t.
+
+    Examples
+    --------
+    >>> Linear()([[1, 2]], [[3, 4], [1, 0]])
+    array([[11.,  1.]])
+    """
+
+    def __call__(self, A: Data, B: Data) -> Matrix:
+        A, B = _patterns(A, B)
+        return safe_sparse_dot(A, B.T, dense_output=True)
+
+
+class Polynomial(BaseEstimator):
+    """k(s, t) = (s·t + offset)^degree.
+
+    Parameters
+    ----------
+    degree : int
+        Φ holds every product of this many features.
+    offset : float
+        Above zero, Φ holds the products of fewer features too.
+
+    Examples
+    --------
+    >>> Polynomial(degree=2)([[1, 2]], [[3, 4]])
+    array([[121.]])
+    """
+
+    def __init__(self, degree: int = 2, offset: float = 0) -> None:
+        self.degree = degree
+        self.offset = offset
+
+    def __call__(self, A: Data, B: Data) -> Matrix:
+        check_integer("degree", self.degree)
+        check_real("offset", self.offset)
+        return (Linear()(A, B) + self.offset) ** self.degree
+
+
+class Gaussian(BaseEstimator):
+    """k(s, t) = exp(-‖s - t‖² / σ²). scikit-learn's `gamma` is 1/σ².
+
+    Parameters
+    ----------
+    sigma : float, optional
+        The distance at which similarity has fallen to 1/e. If it is left open, a method sets
+        it once, in `fit`, to the root mean square distance of the patterns from their mean.
+
+    Examples
+    --------
+    >>> Gaussian(sigma=5)([[0, 0]], [[0, 0], [3, 4]]).round(3)
+    array([[1.   , 0.368]])
+    """
+
+    def __init__(self, sigma: float | None = None) -> None:
+        self.sigma = sigma
+
+    def __call__(self, A: Data, B: Data) -> Matrix:
+        if self.sigma is None:
+            raise ValueError("Give the Gaussian kernel a sigma, or use a fitted model's kernel_.")
+        check_real("sigma", self.sigma, strict=True)
+        A, B = _patterns(A, B)
+        if sparse.issparse(A) or sparse.issparse(B):
+            lengths = row_norms(A, squared=True)[:, None] + row_norms(B, squared=True)
+            exponent = np.maximum(lengths - 2 * Linear()(A, B), 0)
+        else:
+            exponent = squared_distances(A, B)
+        exponent *= -1 / self.sigma**2
+        return np.exp(exponent, out=exponent)
+
+
+def _patterns(A: Data, B: Data) -> tuple[Data, Data]:
+    """Both arguments of a kernel as matrices of floats; sparse ones stay sparse."""
+    A, B = (
+        M.astype(float, copy=False) if sparse.issparse(M) else np.asarray(M, float) for M in (A, B)
+    )
+    if A.ndim != 2 or B.ndim != 2 or A.shape[1] != B.shape[1]:
+        raise ValueError(
+            f"A kernel takes two matrices with equally many columns, not {A.shape} and {B.shape}."
+        )
+    return A, B
+
+
+def _spread(X: Data) -> float:
+    """Root mean square distance of the patterns from their mean, or 1 if they all coincide."""
+    if sparse.issparse(X):
+        variance = row_norms(X, squared=True).mean() - np.square(np.asarray(X.mean(axis=0))).sum()
+    else:
+        variance = X.var(axis=0).sum()
+    return float(np.sqrt(variance)) if variance > 0 else 1.0
+
+
+class _KernelMixin:
+    """For estimators with a `kernel` parameter, where None means a Gaussian of open width.
+
+    List it before BaseEstimator, and call `_fit_kernel(X)` in `fit`.
+    """
+
+    kernel: Kernel | None
+
+    def _fit_kernel(self, X: Data) -> Kernel:
+        """Settle the kernel on the training patterns, into `kernel_`."""
+        kernel = Gaussian() if self.kernel is None else clone(self.kernel, safe=False)
+        if not callable(kernel):
+            raise ValueError(
+                f"kernel must be an object such as Gaussian(sigma=1) or a function k(A, B), "
+                f"not {self.kernel!r}."
+            )
+        if isinstance(kernel, Gaussian) and kernel.sigma is None:
+            kernel.sigma = _spread(X)
+        self.kernel_ = kernel
+        return kernel
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters; `kernel__sigma` changes a copy, since a kernel may be shared."""
+        if any(name.startswith("kernel__") for name in params):
+            kernel = params.get("kernel", self.kernel)
+            params["kernel"] = Gaussian() if kernel is None else clone(kernel, safe=False)
+        return super().set_params(**params)  # type: ignore[misc]

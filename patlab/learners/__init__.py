@@ -1,0 +1,6 @@
+"""Classifiers and regressors. Each is a scikit-learn estimator."""
+
+from patlab.learners._linear_discriminant import LinearDiscriminantAnalysis
+from patlab.learners._neighbors import KNeighborsClassifier
+
+__all__ = ["KNeighborsClassifier", "LinearDiscriminantAnalysis"]

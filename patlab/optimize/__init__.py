@@ -1,0 +1,1 @@
+"""Ways of minimising a risk, shared by the learners and the subset searches."""

@@ -1,0 +1,1 @@
+"""Making fewer, new features out of the given ones."""

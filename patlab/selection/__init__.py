@@ -1,0 +1,1 @@
+"""Choosing features: filters, wrappers and embedded methods."""
