@@ -1,0 +1,159 @@
+"""A figure that is cheap to draw again.
+
+Most of the time that matplotlib spends on a small figure goes into making Axes, laying them out
+and setting their tick labels in type. A canvas does those once, keeps the result as pixels, and
+draws only the data on top, until a limit, a tick or a label changes.
+"""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from numpy.typing import NDArray
+from PIL import Image
+
+
+class Canvas:
+    """Panels arranged by a mosaic such as "ab;cc", and the pixels last drawn on them."""
+
+    _reusable: bool
+
+    def __init__(self, mosaic: list[list[str]], figsize: tuple[float, float]) -> None:
+        self._mosaic = mosaic
+        self.figure = Figure(figsize, dpi=100, facecolor="white")
+        self.figure.set_layout_engine("none")
+        self._agg = FigureCanvasAgg(self.figure)
+        self._start_afresh()
+
+    def draw(self, function: Callable[..., Any]) -> None:
+        """Call function(*axes) on empty panels and render what it drew."""
+        if self._reusable:
+            for ax in self.axes:
+                _empty(ax)
+        else:
+            self._start_afresh()
+        self._reusable = False  # a function that fails may leave anything behind
+        function(*self.axes)
+        if self._is_plain():
+            self._render_over_background()
+            self._reusable = True
+        else:
+            ConstrainedLayoutEngine().execute(self.figure)
+            self._agg.draw()
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        """The picture as RGBA, (height, width, 4). The next draw overwrites it."""
+        return np.asarray(self._agg.buffer_rgba())
+
+    def png(self) -> bytes:
+        """The picture, compressed for speed rather than size."""
+        file = io.BytesIO()
+        Image.fromarray(self.pixels).save(file, "png", compress_level=1)
+        return file.getvalue()
+
+    def _start_afresh(self) -> None:
+        self.figure.clear()
+        named = self.figure.subplot_mosaic(self._mosaic)  # type: ignore[arg-type]
+        self.axes = [named[key] for key in sorted(named)]
+        self._reusable = True
+        self._room = np.array(-1)
+        self._look: Any = None
+        self._background: Any = None
+
+    def _is_plain(self) -> bool:
+        """Colour bars, twin axes, figure titles and axes of categories cannot be undone."""
+        figure = self.figure
+        units = any(ax.xaxis.have_units() or ax.yaxis.have_units() for ax in self.axes)
+        return not (units or figure.texts or figure.legends or len(figure.axes) != len(self.axes))
+
+    def _render_over_background(self) -> None:
+        renderer = self._agg.get_renderer()
+        look = [_look(ax) for ax in self.axes]
+        if look == self._look:
+            self._agg.restore_region(self._background)
+        else:
+            self._make_room()
+            renderer.clear()
+            self.figure.patch.draw(renderer)
+            for ax in self.axes:
+                ax.apply_aspect()
+                for part in _background_parts(ax):
+                    part.draw(renderer)
+            self._background = self._agg.copy_from_bbox(self.figure.bbox)
+            self._look = [_look(ax) for ax in self.axes]  # a new layout may have moved the ticks
+        for ax in self.axes:
+            parts = _background_parts(ax)
+            for part in parts:
+                part.set_visible(False)
+            ax.draw(renderer)
+            for part in parts:
+                part.set_visible(True)
+
+    def _make_room(self) -> None:
+        """Lay the panels out only when labels need more room, so that they do not jitter."""
+        needed = np.array([_room_needed(ax) for ax in self.axes])
+        if (needed > self._room).any():
+            self._room = np.maximum(needed, self._room)
+            ConstrainedLayoutEngine(w_pad=0.07).execute(self.figure)
+
+
+def _background_parts(ax: Axes) -> list[Any]:
+    parts = [*([ax.patch] if ax.get_frame_on() else []), ax.xaxis, ax.yaxis]
+    return [part for part in parts if ax.axison and part.get_visible()]
+
+
+def _look(ax: Axes) -> list[Any]:
+    """Everything that the background of a panel depends on."""
+    ax.apply_aspect()
+    look: list[Any] = [ax.axison, ax.get_frame_on(), ax.get_facecolor(), ax.get_title().count("\n")]
+    look += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
+    for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
+        look += [axis.get_visible(), axis.get_scale(), axis.get_tick_params()]
+        look += [axis.get_label_text(), axis.label.get_color(), list(axis.get_minorticklocs())]
+        for label in axis.get_majorticklabels():
+            look += [label.get_text(), label.get_position(), label.get_color(), label.get_weight()]  # type: ignore[attr-defined]
+    return look
+
+
+def _room_needed(ax: Axes) -> list[int]:
+    """Lines of title and axis labels, and the length of the longest label on the y axis."""
+    texts = ax.get_title(), ax.get_xlabel(), ax.get_ylabel()
+    widest = max((len(label.get_text()) for label in ax.get_yticklabels()), default=0)
+    return [*(len(text.splitlines()) for text in texts), widest * ax.axison]
+
+
+def _empty(ax: Axes) -> None:
+    """Undo a drawing, keeping the ticks that ax.clear() would have to make again."""
+    groups = ax.lines, ax.collections, ax.patches, ax.images, ax.texts, ax.artists, ax.tables
+    for artist in [artist for group in (*groups, ax.child_axes) for artist in group]:
+        artist.remove()
+    ax.containers.clear()
+    ax.legend_ = None
+    for side in ("left", "right", "center"):
+        ax.set_title("", loc=side)
+    ax.set_prop_cycle(None)
+    ax.relim()
+    ax.set_xscale("linear")
+    ax.set_yscale("linear")
+    ax.set_xlim(0, 1, auto=True)
+    ax.set_ylim(0, 1, auto=True)
+    ax.set_xmargin(mpl.rcParams["axes.xmargin"])
+    ax.set_ymargin(mpl.rcParams["axes.ymargin"])
+    ax.set_xlabel("")
+    ax.set_ylabel("")
+    ax.set_aspect("auto", adjustable="box")
+    ax.set_facecolor(mpl.rcParams["axes.facecolor"])
+    ax.set_frame_on(True)
+    ax.set_axis_on()
+    if any(
+        axis.get_tick_params()["gridOn"] != mpl.rcParams["axes.grid"]
+        for axis in (ax.xaxis, ax.yaxis)
+    ):
+        ax.grid(mpl.rcParams["axes.grid"])
