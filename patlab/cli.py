@@ -1,0 +1,114 @@
+"""The `patlab` command. Each subcommand imports its work only when it runs."""
+
+import io
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from patlab._errors import UserError
+
+PATH = click.Path(path_type=Path)
+
+
+class _Commands(click.Group):
+    """Reports a user's mistake in a line, not a traceback."""
+
+    def invoke(self, context: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # an old console cannot print ✓ or θ
+                stream.reconfigure(errors="replace")
+        try:
+            return super().invoke(context)
+        except UserError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
+
+
+def _timeout(default: int) -> Callable[..., Any]:
+    seconds = click.FloatRange(0, min_open=True)
+    text = "Seconds allowed for each cell."
+    return click.option(
+        "--timeout", type=seconds, default=default, show_default=True, metavar="S", help=text
+    )
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="patlab")
+def main() -> None:
+    """A Jupyter course in pattern classification. Begin with: patlab lab"""
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTERLAB OPTIONS]")
+def lab(arguments: tuple[str, ...]) -> None:
+    """Open your own copy of the course in JupyterLab.
+
+    The copy is kept in DIR (patlab-course by default). A file that you have changed is never
+    overwritten. Options such as --no-browser and --port=8900 go to JupyterLab.
+    """
+    from patlab.course._lab import copy_course, open_lab, split_arguments
+
+    folder, options = split_arguments(arguments)
+    for line in copy_course(folder):
+        click.echo(line)
+    open_lab(folder, options)
+
+
+@main.command()
+@click.argument("notebook", type=PATH)
+@_timeout(60)
+def check(notebook: Path, timeout: float) -> None:
+    """Run the checks of an exercise sheet, from a fresh kernel."""
+    from patlab.course._marking import FAILED, PASSED, check_notebook
+
+    statuses = []
+    for mark in check_notebook(notebook, timeout):
+        statuses.append(mark.status)
+        symbol = {PASSED: "✓", FAILED: "✗"}.get(mark.status, "○")
+        reason = f". {' '.join(mark.message.splitlines())}" if mark.status == FAILED else ""
+        click.echo(f"{symbol} {mark.question}: {mark.status}{reason}")
+    click.echo(f"{statuses.count(PASSED)} of {len(statuses)} questions passed.")
+    sys.exit(0 if set(statuses) == {PASSED} else 1)
+
+
+@main.command()
+@click.argument("notebooks", nargs=-1, type=PATH, metavar="[NOTEBOOK]...")
+@click.option("--force", is_flag=True, help="Rewrite a lecture even if its text is unchanged.")
+@_timeout(300)
+def build(notebooks: tuple[Path, ...], force: bool, timeout: float) -> None:
+    """Store lectures' outputs, and make exercises from solutions.
+
+    By default, for all of notebooks/ and solutions/.
+    """
+    from patlab.course._build import build
+
+    for line in build(notebooks, timeout, force):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("notebooks", nargs=-1, type=PATH, metavar="[NOTEBOOK]...")
+@_timeout(300)
+def verify(notebooks: tuple[Path, ...], timeout: float) -> None:
+    """Move every control of a lecture; try a sheet solved and blank.
+
+    By default, for all of notebooks/ and solutions/.
+    """
+    from patlab.course._verify import verify
+
+    counts = Counter[str]()
+    for report in verify(notebooks, timeout):
+        click.echo(f"{'✗' if report.faults else '✓'} {report.path}")
+        for fault in report.faults:
+            click.echo("    " + fault.replace("\n", "\n    "))
+        counts.update(report.counts, fault=len(report.faults))
+    nouns = ("lecture", "explorer", "control", "sheet", "question", "fault")
+    click.echo(", ".join(f"{counts[noun]} {noun}{'s' * (counts[noun] != 1)}" for noun in nouns))
+    sys.exit(1 if counts["fault"] else 0)

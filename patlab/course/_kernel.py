@@ -1,0 +1,138 @@
+"""One Python kernel in a process of its own, under limits of time, memory and output."""
+
+import contextlib
+import os
+import queue
+import subprocess
+import tempfile
+import time
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import psutil
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
+
+MAX_OUTPUT = 20 * 2**20  # characters from one cell
+POLL = 0.1  # seconds between looks at the limits
+
+
+@dataclass
+class Result:
+    """What running one cell gave."""
+
+    outputs: list[Any] = field(default_factory=list)
+    error: Any = None  # the error output, if the cell raised
+    stopped: str = ""  # why the kernel had to be replaced, if it had to
+
+    @property
+    def fault(self) -> str:
+        """What went wrong, or ""."""
+        if self.stopped or not self.error:
+            return self.stopped
+        return f"{self.error.ename}: {self.error.evalue}".removesuffix(": ")
+
+    def text(self, stream: str) -> str:
+        """All that the cell wrote to "stdout" or "stderr"."""
+        return "".join(output.text for output in self.outputs if output.get("name") == stream)
+
+
+class Kernel:
+    """A kernel of this very Python, whatever kernels and profiles the user has installed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True)
+        self._token = uuid.uuid4().hex
+        self._client: Any = None
+        self._manager = KernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            connection_file=str(Path(self._scratch.name, "kernel.json")),
+        )
+        if os.name == "posix" and len(self._scratch.name) < 90:  # a socket's path must be short
+            # Unlike ports, socket files cannot be snatched by a kernel starting at the same time.
+            self._manager.transport, self._manager.ip = "ipc", str(Path(self._scratch.name, "k"))
+        environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"}
+        environment |= {"IPYTHONDIR": self._scratch.name, "PATLAB_KERNEL": self._token}
+        environment.setdefault("OMP_NUM_THREADS", "1")  # several kernels share the cores
+        try:
+            self._manager.start_kernel(
+                cwd=str(folder),
+                env=environment,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                extra_arguments=["--HistoryManager.enabled=False"],
+            )
+            self._process = psutil.Process(self._manager.provisioner.pid)  # type: ignore[union-attr]
+            self._client = self._manager.client()
+            self._client.start_channels(hb=False)
+            self._client.wait_for_ready(timeout=120)
+        except BaseException:
+            self.close()
+            raise
+
+    def run(self, source: str, timeout: float, memory: float) -> Result:
+        """Run code. After a result that is `stopped`, the kernel is fit only to be closed."""
+        request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
+        result, size, start = Result(), 0, time.monotonic()
+        channel, looked = self._client.iopub_channel, start
+        while not result.stopped:
+            with contextlib.suppress(queue.Empty):
+                message = channel.get_msg(timeout=POLL)
+                kind, content = message["msg_type"], message["content"]
+                if message["parent_header"].get("msg_id") != request:
+                    pass
+                elif kind == "execute_reply":
+                    if any(p.get("source") == "ask_exit" for p in content.get("payload", [])):
+                        result.stopped = "it ended the kernel"
+                    return result
+                elif content.get("execution_state") == "idle":
+                    channel = self._client.shell_channel  # all output is in; the reply remains
+                else:
+                    size += len(str(content))
+                    _collect(result, message)
+            if size > MAX_OUTPUT:
+                result.stopped = f"it printed more than {MAX_OUTPUT >> 20} MB"
+            elif time.monotonic() - looked >= POLL:
+                looked = time.monotonic()
+                result.stopped = self._broken_limit(looked - start, timeout, memory)
+        return result
+
+    def _broken_limit(self, elapsed: float, timeout: float, memory: float) -> str:
+        if not self._manager.is_alive():
+            return "it ended the kernel"
+        if elapsed > timeout:
+            return f"it was still running after {timeout:g} s"
+        with contextlib.suppress(psutil.Error):
+            family = [self._process, *self._process.children(recursive=True)]
+            if sum(process.memory_info().rss for process in family) > memory * 2**30:
+                return f"it used more than {memory:g} GB of memory"
+        return ""
+
+    def close(self) -> None:
+        """End the kernel and every process that it started."""
+        if self._client:
+            self._client.stop_channels()
+        if self._manager.has_kernel:
+            self._manager.shutdown_kernel(now=True)
+        for process in psutil.process_iter():
+            # A process that has left the kernel's group still carries the kernel's token.
+            with contextlib.suppress(psutil.Error, OSError):
+                if process.environ().get("PATLAB_KERNEL") == self._token:
+                    process.kill()
+        self._scratch.cleanup()
+
+
+def _collect(result: Result, message: dict[str, Any]) -> None:
+    kind, content, outputs = message["msg_type"], message["content"], result.outputs
+    if kind == "clear_output":
+        outputs.clear()
+    elif kind == "stream" and outputs and outputs[-1].get("name") == content["name"]:
+        outputs[-1].text += content["text"]
+    elif kind in ("stream", "display_data", "execute_result", "error"):
+        output = {key: value for key, value in content.items() if key != "transient"}
+        outputs.append(nbformat.from_dict(output | {"output_type": kind}))
+        if kind == "error":
+            result.error = outputs[-1]
