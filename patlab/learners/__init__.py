@@ -2,5 +2,6 @@
 
 from patlab.learners._linear_discriminant import LinearDiscriminantAnalysis
 from patlab.learners._neighbors import KNeighborsClassifier
+from patlab.learners._svm import SVC
 
-__all__ = ["KNeighborsClassifier", "LinearDiscriminantAnalysis"]
+__all__ = ["KNeighborsClassifier", "LinearDiscriminantAnalysis", "SVC"]
