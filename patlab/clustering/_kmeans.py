@@ -1,0 +1,129 @@
+"""k-means: give each pattern to its nearest centre, move each centre to its mean, repeat."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from patlab._typing import Data, Matrix, Seed
+from patlab._validation import check_integer, check_real, generator, warn_at_cap
+from patlab.clustering._centers import (
+    CenterClusterer,
+    assign,
+    check_patterns,
+    cluster_means,
+    recorder_for,
+    starting_centers,
+    warn_if_too_few,
+)
+
+
+class Step(NamedTuple):
+    """Centres (k, n), and the inertia when each pattern goes to the nearest of them."""
+
+    centers: Matrix
+    inertia: float
+
+
+def lloyd(X: Matrix, centers: Matrix, tolerance: float) -> Iterator[Step]:
+    """Alternate assignment and averaging, yielding each step, until the centres rest."""
+    k, moved, before = len(centers), np.inf, np.inf
+    while True:
+        labels, distances = assign(X, centers)
+        inertia = float(distances.sum())
+        yield Step(centers, inertia)
+        empty = np.bincount(labels, minlength=k) == 0
+        if inertia >= before or (moved <= tolerance and not empty.any()):
+            return
+        means = cluster_means(X, labels, k)
+        if empty.any():  # an idle centre moves to the pattern that is served worst
+            means[empty] = X[np.argsort(-distances, kind="stable")[: empty.sum()]]
+        centers, moved, before = means, np.sum((means - centers) ** 2), inertia
+        if moved == 0:
+            return
+
+
+class KMeans(CenterClusterer):
+    """Seek k centres with the least inertia, J = Σᵢ minⱼ ‖xᵢ - μⱼ‖², by Lloyd's algorithm.
+
+    A run ends at a local minimum, so the best of several is kept. A centre that is left
+    without patterns moves to the pattern that lies farthest from its own centre. With fewer
+    than k distinct patterns some clusters stay empty, and there is a warning.
+
+    Parameters
+    ----------
+    n_clusters : int
+        k.
+    init : "k-means++", "random", or array of shape (k, n)
+        The starting centres: patterns drawn far apart, patterns drawn uniformly, or your own.
+    n_init : int
+        The number of runs. With your own centres there is one.
+    max_iter : int
+        The cap on the steps of a run.
+    tol : float
+        A run ends when the squared moves of the centres sum to no more than this share of the
+        features' mean variance. With 0 it goes on until nothing changes.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    cluster_centers_ : array of shape (k, n)
+    labels_ : array of shape (m,)
+    inertia_ : float
+    n_iter_ : int
+        The number of times that the best run assigned the patterns.
+    history_ : list of (centers, inertia)
+        The best run, from its starting centres on.
+
+    Examples
+    --------
+    >>> model = KMeans(2, init=[[0], [1]]).fit([[0], [1], [10], [11]])
+    >>> model.cluster_centers_.ravel(), model.labels_, model.inertia_
+    (array([ 0.5, 10.5]), array([0, 0, 1, 1]), 1.0)
+    >>> [round(step.inertia, 1) for step in model.history_]
+    [181.0, 21.6, 1.0]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Data = "k-means++",
+        n_init: int = 10,
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        """Cluster the patterns (m, n). y is ignored."""
+        X = check_patterns(self, X)
+        check_integer("n_init", self.n_init)
+        check_integer("max_iter", self.max_iter)
+        check_real("tol", self.tol)
+        rng, tolerance = generator(self.random_state), self.tol * X.var(axis=0).mean()
+        runs = (
+            self._run(X, starting_centers(X, self.n_clusters, self.init, rng), tolerance)
+            for _ in range(self.n_init if isinstance(self.init, str) else 1)
+        )
+        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run[0][-1].inertia)
+        self.cluster_centers_, self.inertia_ = self.history_[-1]
+        self.labels_ = assign(X, self.cluster_centers_)[0]
+        if not converged:
+            warn_at_cap("k-means", self.max_iter)
+        warn_if_too_few(X, self.labels_, self.n_clusters)
+        return self
+
+    def _run(self, X: Matrix, start: Matrix, tolerance: float) -> tuple[list[Step], int, bool]:
+        steps, recorder, count = lloyd(X, start, tolerance), recorder_for(start.size), 0
+        for step in islice(steps, self.max_iter + 1):
+            recorder.add(step)
+            count += 1
+        return recorder.steps, min(count, self.max_iter), next(steps, None) is None
