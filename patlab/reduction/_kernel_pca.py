@@ -1,0 +1,87 @@
+"""Kernel PCA: principal components in a feature space that is never visited."""
+
+import warnings
+from typing import Self
+
+import numpy as np
+
+from patlab._typing import Data, Kernel, Matrix
+from patlab._validation import check_integer, check_query, check_square, check_unlabelled
+from patlab.kernels import _KernelMixin
+from patlab.reduction._base import Reduction, leading_eigenvectors, signs
+from patlab.reduction._feature_space import FeatureSpace
+
+
+class KernelPCA(_KernelMixin, Reduction):
+    """PCA of the mapped patterns Φ(x), computed from their kernel matrix alone.
+
+    If u is a unit eigenvector of the centred kernel matrix, with eigenvalue λ, then α = u/√λ
+    gives the component z(x) = Σ αⱼ k(xⱼ, x), where k is centred too. The limit is 10,000
+    training patterns.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        How many to keep; by default, all whose eigenvalue is positive. If fewer are positive
+        than were asked for, or if any is negative, it keeps the positive ones and warns.
+    kernel : a kernel of `patlab.kernels`, or any function k(A, B), optional
+        By default a Gaussian, whose width is set from the training patterns.
+
+    Attributes
+    ----------
+    eigenvalues_ : array of shape (q,)
+        Each is m times the variance of its component.
+    eigenvectors_ : array of shape (m, q)
+        Unit columns, each with its largest entry positive.
+    kernel_ : the kernel, with its width settled
+    n_components_ : int
+
+    Examples
+    --------
+    >>> from patlab.kernels import Polynomial
+    >>> model = KernelPCA(1, Polynomial(degree=2)).fit([[-3], [-1], [0], [1], [3]])
+    >>> model.transform([[-3], [0], [5]])  # x² less its mean
+    array([[ 5.],
+           [-4.],
+           [21.]])
+    """
+
+    def __init__(self, n_components: int | None = None, kernel: Kernel | None = None) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        """Find the components from patterns (m, n). Labels are ignored."""
+        X = check_unlabelled(self, X, ensure_min_samples=2)
+        check_square("Kernel PCA", len(X))
+        if self.n_components is not None:
+            check_integer("n_components", self.n_components, high=len(X))
+        space = FeatureSpace()
+        K = space.fit(self._fit_kernel(X), X)
+        values, vectors = leading_eigenvectors(K, self.n_components or len(X))
+
+        q = int(np.sum(values > space.rounding))
+        if not q:
+            raise ValueError(
+                "The centred kernel matrix has no positive eigenvalue, so there is no component. "
+                "Are the patterns all alike, or is the kernel far too wide?"
+            )
+        if space.is_indefinite(K):
+            message = "The kernel matrix has a negative eigenvalue, so it holds no dot products."
+            warnings.warn(f"{message} Keeping {q} of its positive components.", stacklevel=2)
+        elif q < (self.n_components or q):
+            message = f"The centred kernel matrix has rank {q}"
+            warnings.warn(f"{message}, so n_components is lowered to that.", stacklevel=2)
+        self.eigenvalues_, self.eigenvectors_ = values[:q], vectors[:q].T * signs(vectors[:q])
+        self.n_components_, self._space = q, space
+        return self
+
+    def transform(self, X: Data) -> Matrix:
+        """The components of any patterns, old or new: (p, n) -> (p, q)."""
+        X = check_query(self, X)
+        return self._space.project(X, self.eigenvectors_ / np.sqrt(self.eigenvalues_))
+
+    def fit_transform(self, X: Data, y: Data = None) -> Matrix:
+        """Fit, and return the training patterns' components, which are Kα = √λ u."""
+        self.fit(X)
+        return self.eigenvectors_ * np.sqrt(self.eigenvalues_)
