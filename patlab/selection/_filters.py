@@ -1,0 +1,169 @@
+"""Filters: score every feature without a classifier, and keep the best."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from patlab._typing import Data, Mask, Seed, Vector
+from patlab._validation import check_integer, check_real, generator
+from patlab.selection._mean_scores import signal_to_noise
+
+Score = Callable[[Data, Data], Data]
+
+
+def score_features(score_func: Score, X: Data, y: Data) -> Vector:
+    """Call a score function, ours or scikit-learn's. An undefined score counts as the worst."""
+    if not callable(score_func):
+        raise ValueError(f"score_func must be a function such as relief, not {score_func!r}.")
+    result = score_func(X, y)
+    with_p_values = isinstance(result, tuple) and np.ndim(result) == 2
+    scores = np.asarray(result[0] if with_p_values else result, dtype=float)
+    if scores.shape != (X.shape[1],):
+        raise ValueError(
+            f"score_func must return one number for each of the {X.shape[1]} features, "
+            f"not an array of shape {scores.shape}."
+        )
+    return np.where(np.isnan(scores), -np.inf, scores)
+
+
+def number_to_keep(wanted: int | None, n: int) -> int:
+    """The number of features that was asked for, or by default half of the n."""
+    if wanted is None:
+        return max(1, n // 2)
+    check_integer("n_features_to_select", wanted)
+    if wanted > n:
+        raise ValueError(f"n_features_to_select is {wanted}, but X has only {n} feature(s).")
+    return wanted
+
+
+class Filter(SelectorMixin, BaseEstimator):
+    """A selector that needs labels, accepts sparse input, and keeps the columns in `support_`."""
+
+    support_: Mask
+
+    def _get_support_mask(self) -> Mask:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
+
+
+class FilterSelector(Filter):
+    """Keep a given number of features: those with the highest scores.
+
+    Parameters
+    ----------
+    score_func : function
+        Takes X and y and returns a score for each feature, higher for a better one.
+    n_features_to_select : int, optional
+        By default, half of them.
+
+    Attributes
+    ----------
+    scores_ : array of shape (n,)
+    ranking_ : array of shape (n,)
+        Each feature's place, from 1 for the best. Of equal scores, the earlier column wins.
+    support_ : array of shape (n,)
+        True for the features that are kept. `transform` leaves them in their original order.
+
+    Examples
+    --------
+    >>> X, y = [[1, 0, 7], [5, 2, 7], [2, 6, 7], [6, 8, 7]], [-1, -1, 1, 1]
+    >>> selector = FilterSelector(signal_to_noise, 1).fit(X, y)
+    >>> selector.ranking_
+    array([2, 1, 3])
+    >>> selector.transform([[10, 20, 30]])
+    array([[20]])
+    """
+
+    def __init__(
+        self, score_func: Score = signal_to_noise, n_features_to_select: int | None = None
+    ) -> None:
+        self.score_func = score_func
+        self.n_features_to_select = n_features_to_select
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Score and rank the features of patterns (m, n) with labels (m,)."""
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        size = number_to_keep(self.n_features_to_select, X.shape[1])
+        self.scores_ = score_features(self.score_func, X, y)
+        self.ranking_ = np.argsort(np.argsort(-self.scores_, kind="stable")) + 1
+        self.support_ = self.ranking_ <= size
+        return self
+
+
+class ProbeSelector(Filter):
+    """Keep the features that beat nearly all probes: features that are known to be useless.
+
+    A probe is a real feature with its values dealt out to the patterns at random. Shuffling the
+    labels makes a probe of every feature at once, and leaves the distances between patterns as
+    they were, which matters to Relief. It may be that no feature is kept.
+
+    Parameters
+    ----------
+    score_func : function
+        Takes X and y and returns a score for each feature, higher for a better one.
+    alpha : float
+        The share of the probes that may pass the cut, and so about the share of the useless
+        features that will. It cannot be smaller than one probe in all.
+    n_shuffles : int
+        Each shuffle gives n probes, and costs one call of `score_func`.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    scores_ : array of shape (n,)
+    probe_scores_ : array of shape (n_shuffles, n)
+    threshold_ : float
+        A feature is kept if it scores more than this.
+    support_ : array of shape (n,)
+
+    Examples
+    --------
+    >>> y = np.repeat([-1, 1], 20)
+    >>> X = np.column_stack([y + np.sin(np.arange(40)), np.arange(40) % 2])
+    >>> ProbeSelector(random_state=0).fit(X, y).support_
+    array([ True, False])
+    """
+
+    def __init__(
+        self,
+        score_func: Score = signal_to_noise,
+        alpha: float = 0.05,
+        n_shuffles: int = 20,
+        random_state: Seed = None,
+    ) -> None:
+        self.score_func = score_func
+        self.alpha = alpha
+        self.n_shuffles = n_shuffles
+        self.random_state = random_state
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Score the features of patterns (m, n) against labels (m,), true and shuffled."""
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        check_real("alpha", self.alpha, 0, 1, strict=True)
+        check_integer("n_shuffles", self.n_shuffles)
+        n_probes = self.n_shuffles * X.shape[1]
+        places = int(self.alpha * (n_probes + 1))
+        if places < 1:
+            raise ValueError(
+                f"{n_probes} probes are too few for alpha={self.alpha}. Raise n_shuffles."
+            )
+        rng = generator(self.random_state)
+        self.scores_ = score_features(self.score_func, X, y)
+        self.probe_scores_ = np.array(
+            [score_features(self.score_func, X, rng.permutation(y)) for _ in range(self.n_shuffles)]
+        )
+        # A useless feature is as likely to take any one place among the probes as any other.
+        falling = np.sort(self.probe_scores_, axis=None)[::-1]
+        self.threshold_ = float(np.append(falling, -np.inf)[places - 1])
+        self.support_ = self.scores_ > self.threshold_
+        return self
