@@ -11,16 +11,19 @@ from patlab.optimize._losses import (
     squared_loss,
     zero_one_loss,
 )
+from patlab.optimize._random_search import genetic_algorithm, simulated_annealing
 from patlab.optimize._smo import smo
 
 __all__ = [
     "Network",
     "cross_entropy_loss",
     "exponential_loss",
+    "genetic_algorithm",
     "gradient_descent",
     "hinge_loss",
     "logistic_loss",
     "perceptron_loss",
+    "simulated_annealing",
     "smo",
     "squared_loss",
     "zero_one_loss",
