@@ -1,7 +1,6 @@
 """Tables of kernel values, checked, since a kernel may be any function that a user writes."""
 
 import numpy as np
-from scipy import sparse
 
 from patlab._arrays import in_blocks
 from patlab._typing import Data, Kernel, Matrix, Vector
@@ -34,6 +33,9 @@ def expansion(kernel: Kernel, X: Data, stored: Data, alpha: Matrix) -> Matrix:
     return in_blocks(lambda block: gram(kernel, block, stored) @ alpha, X, stored.shape[0])
 
 
-def centred_if_linear(kernel: Kernel, X: Data) -> Data:
-    """For a method that no shift can change: far from the origin, s·t would lose its digits."""
-    return X - X.mean(axis=0) if isinstance(kernel, Linear) and not sparse.issparse(X) else X
+def safe_origin(kernel: Kernel, X: Matrix) -> Vector:
+    """Where a method that no shift can change should put its origin: (m, n) -> (n,).
+
+    Far from the origin s·t loses its digits, so the linear kernel measures from the mean.
+    """
+    return X.mean(axis=0) if isinstance(kernel, Linear) else np.zeros(X.shape[1])
