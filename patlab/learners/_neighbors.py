@@ -28,16 +28,31 @@ def count_votes(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> Matrix:
     return nearest(squared_distances(queries, X), k) @ ballots
 
 
+def count_few_votes(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> Matrix:
+    """The same votes by striking out the nearest row k times, which pays when k is small."""
+    distances, rows = squared_distances(queries, X), np.arange(len(queries))
+    votes = np.zeros((len(queries), ballots.shape[1]))
+    for _ in range(k):
+        closest = distances.argmin(axis=1)
+        votes += ballots[closest]
+        distances[rows, closest] = np.inf
+    return votes
+
+
+def count_votes_by_scan(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> Matrix:
+    """The votes from every distance, computed for a block of queries at a time."""
+    count = count_few_votes if k <= 10 else count_votes
+    return in_blocks(lambda block: count(block, X, ballots, k), queries, len(X))
+
+
 def count_votes_by_tree(queries: Matrix, tree: KDTree, ballots: Matrix, k: int) -> Matrix:
     """The same votes through a spatial index, which pays when there are few features."""
     distances, neighbours = tree.query(queries, k + 1)
     votes = np.take(ballots, neighbours[:, :k].T, axis=0).sum(axis=0)
-    # The tree breaks ties in its own way, so a tie for the last place is counted in full.
-    tied = np.flatnonzero(distances[:, k - 1] == distances[:, k])
+    # The tree rounds and breaks ties in its own way, so a near tie for last place is recounted.
+    tied = np.flatnonzero(distances[:, k] <= distances[:, k - 1] * (1 + 1e-12))
     if tied.size:
-        votes[tied] = in_blocks(
-            lambda block: count_votes(block, tree.data, ballots, k), queries[tied], tree.n
-        )
+        votes[tied] = count_votes_by_scan(queries[tied], tree.data, ballots, k)
     return votes
 
 
@@ -84,7 +99,7 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
         X, k = check_query(self, X), self.n_neighbors
         ballots, tree = self._ballots, self._tree
         if tree is None:
-            votes = in_blocks(lambda Q: count_votes(Q, self._X, ballots, k), X, len(ballots))
+            votes = count_votes_by_scan(X, self._X, ballots, k)
         else:
             votes = in_blocks(lambda Q: count_votes_by_tree(Q, tree, ballots, k), X, k)
         return votes / k
@@ -102,9 +117,8 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
         ballots, k = one_hot(codes, codes.max() + 1), self.n_neighbors
 
         def predict(subset: Sequence[int]) -> Indices:
-            known, asked = X[:, subset], queries[:, subset]
-            votes = in_blocks(lambda Q: count_votes(Q, known, ballots, k), asked, len(X))
-            return votes.argmax(axis=1)
+            known, asked = X.take(subset, axis=1), queries.take(subset, axis=1)
+            return count_votes_by_scan(asked, known, ballots, k).argmax(axis=1)
 
         return predict
 

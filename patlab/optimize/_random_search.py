@@ -126,7 +126,7 @@ def simulated_annealing(
 
 
 def genetic_algorithm(
-    cost: Cost,
+    cost: Callable[[Any], Any],
     population: Iterable[Candidate],
     crossover: Crossover,
     mutate: Variation,
@@ -173,7 +173,7 @@ def genetic_algorithm(
     check_integer("n_generations", n_generations)
 
     def costs_of(candidates: list[Candidate]) -> list[float]:
-        values: Any = cost(candidates) if vectorized else map(cost, candidates)
+        values = cost(candidates) if vectorized else map(cost, candidates)
         costs = [_number(value) for value in values]
         if len(costs) != len(candidates):
             raise ValueError(f"cost gave {len(costs)} values for {len(candidates)} candidates.")
