@@ -98,6 +98,11 @@ class Network:
             first += block.size
         return layers
 
+    @staticmethod
+    def join(weights: Sequence[Matrix], biases: Sequence[Vector]) -> Vector:
+        """Every layer's W and b in one vector: the inverse of `layers`."""
+        return np.concatenate([np.ravel(part) for pair in zip(weights, biases) for part in pair])
+
     def start(self, random_state: Seed = None) -> Vector:
         """Random weights, in Glorot and Bengio's range, which keeps signals of about one size."""
         rng, blocks = generator(random_state), []
@@ -127,12 +132,11 @@ class Network:
             value, slope = loss(Y[rows], outputs[-1])
             m = len(slope)
             share = 1 / m if weights is None else weights[rows, None] / m
-            risk, pieces = (share * value.reshape(m, -1)).sum(), []
-            for (W, _, _), (dW, db) in zip(layers, backward(layers, outputs, share * slope)):
-                if decay:
-                    risk += decay * np.vdot(W, W) / 2
-                    dW += decay * W
-                pieces += [dW.ravel(), db]
-            return risk, np.concatenate(pieces)
+            risk = (share * value.reshape(m, -1)).sum()
+            dWs, dbs = zip(*backward(layers, outputs, share * slope))
+            for (W, _, _), dW in zip(layers, dWs):
+                risk += decay * np.vdot(W, W) / 2
+                dW += decay * W
+            return risk, self.join(dWs, dbs)
 
         return risk_and_gradient

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -21,23 +21,25 @@ HISTORY = 2**20  # numbers that a history may hold: 8 MB
 
 
 class Step(NamedTuple):
-    """The weights after so many epochs, their risk, and the monitored value if there is one."""
+    """The weights after so many epochs, and what is known of them."""
 
     epoch: int
     weights: Vector
     risk: float
+    steepness: float = np.inf  # the largest entry of the gradient, which only batch descent sees
     monitored: float | None = None
 
 
 @dataclass(frozen=True)
 class Descent:
-    """Where a descent ended and why. `history` holds evenly spaced steps, from the start on."""
+    """Where a descent ended and why. `history` has evenly spaced steps, `risks` every epoch's."""
 
     weights: Vector
     risk: float
     outcome: Outcome
     n_iter: int
     history: list[Step] = field(repr=False)
+    risks: list[float] = field(repr=False)
 
 
 class Plain:
@@ -72,13 +74,11 @@ class Adam(Plain):
 RULES = {"plain": Plain, "adam": Adam}
 
 
-def batch_steps(objective: Objective, w: Vector, move: Plain, tol: float | None) -> Iterator[Step]:
-    """One move an epoch, along the gradient of the whole risk, until that gradient vanishes."""
+def batch_steps(objective: Objective, w: Vector, move: Plain) -> Iterator[Step]:
+    """One move an epoch, against the gradient of the whole risk."""
     for epoch in count():
         risk, gradient = objective(w)
-        yield Step(epoch, w, float(risk))
-        if tol is not None and np.abs(gradient).max() <= tol:
-            return
+        yield Step(epoch, w, float(risk), float(np.abs(gradient).max()))
         w = w - move(np.asarray(gradient))
 
 
@@ -100,7 +100,7 @@ def stochastic_steps(
 ) -> Iterator[Step]:
     """Epoch after epoch, each through the m patterns in a new order."""
     # An epoch that does not move measures the first risk, and needs no more memory than the rest.
-    yield Step(0, *stochastic_epoch(objective, w, Plain(0), np.arange(m), batch_size))
+    yield Step(0, w, stochastic_epoch(objective, w, Plain(0), np.arange(m), batch_size)[1])
     for epoch in count(1):
         w, risk = stochastic_epoch(objective, w, move, rng.permutation(m), batch_size)
         yield Step(epoch, w, risk)
@@ -114,35 +114,36 @@ def history_recorder(n_weights: int) -> Recorder[Step]:
 def follow(
     steps: Iterator[Step],
     max_iter: int,
-    patience: float = np.inf,
-    tol: float = 0.0,
-    monitor: Callable[[Vector], float] | None = None,
+    tol: float,
+    patience: float,
+    monitor: Callable[[Vector], float] | None,
 ) -> Descent:
-    """Record steps until they end, blow up, bring no gain for `patience` epochs, or hit the cap."""
+    """Record steps until they level out, bring no gain for a while, blow up, or reach the cap."""
     step = next(steps)
     if not np.isfinite(step.risk):
         raise ValueError(f"The risk at the starting weights is {step.risk}. Rescale the data.")
-    recorder, ceiling = history_recorder(step.weights.size), BLOW_UP * (1 + abs(step.risk))
-    best, lowest, last_gain = step, np.inf, 0
-    outcome: Outcome = "converged"
-    while True:
+    recorder, risks = history_recorder(step.weights.size), []
+    ceiling, best, lowest, last_gain = BLOW_UP * (1 + abs(step.risk)), step, np.inf, 0
+    outcome: Outcome | None = None
+    while outcome is None:
         watched = step.risk if monitor is None else float(monitor(step.weights))
         recorder.add(step if monitor is None else step._replace(monitored=watched))
+        risks.append(step.risk)
         if watched < lowest - tol:
             last_gain = step.epoch
         if watched < lowest:
             best, lowest = step, watched
-        if step.epoch - last_gain >= patience or (new := next(steps, None)) is None:
-            break
-        if not (abs(new.risk) < ceiling and np.isfinite(new.weights).all()):
-            outcome = "diverged"
-            break
-        if new.epoch > max_iter:
+
+        if step.steepness <= tol or step.epoch - last_gain >= patience:
+            outcome = "converged"
+        elif step.epoch == max_iter:
             outcome = "capped"
-            break
-        step = new
+        elif abs((new := next(steps)).risk) < ceiling and np.isfinite(new.weights).all():
+            step = new
+        else:
+            outcome = "diverged"
     end = step if monitor is None else best
-    return Descent(end.weights, end.risk, outcome, step.epoch, recorder.steps)
+    return Descent(end.weights, end.risk, outcome, step.epoch, recorder.steps, risks)
 
 
 def gradient_descent(
@@ -194,8 +195,9 @@ def gradient_descent(
     -------
     Descent
         With `weights`, `risk`, `n_iter`, an `outcome` of "converged", "diverged" or "capped",
-        and a `history` of steps with `epoch`, `weights`, `risk` and `monitored`. All are finite,
-        even after divergence. A stochastic risk is the mean of those met during the epoch.
+        the `risks` of every epoch from 0, and a `history` of up to 500 steps, each with `epoch`,
+        `weights`, `risk` and `monitored`. Weights and risks are finite, even after divergence.
+        A stochastic risk is the mean of those met during the epoch.
 
     Examples
     --------
@@ -220,14 +222,19 @@ def gradient_descent(
 
     move = RULES[rule](eta)
     if n_patterns is None:
-        steps = batch_steps(objective, w, move, tol)
+        steps = batch_steps(objective, w, move)
     else:
         check_integer("n_patterns", n_patterns)
         rng = generator(random_state)
         steps = stochastic_steps(objective, w, move, n_patterns, batch_size, rng)
     waits = tol is not None and (n_patterns is not None or monitor is not None)
+    least_gain = -np.inf if tol is None else tol
     with np.errstate(over="ignore", invalid="ignore"):  # overflow is reported as divergence
-        descent = follow(steps, max_iter, patience if waits else np.inf, tol or 0.0, monitor)
+        descent = follow(steps, max_iter, least_gain, patience if waits else np.inf, monitor)
+
+    # Patience also runs out on a risk that is rising. Far above its start, that is no minimum.
+    if waits and descent.outcome == "converged" and descent.risk > 2 * abs(descent.risks[0]):
+        descent = replace(descent, outcome="diverged")
 
     if warn and descent.outcome == "diverged":
         message = f"Gradient descent diverged after {descent.n_iter:,} epochs. Lower eta."
