@@ -1,0 +1,206 @@
+"""The perceptron: Hebb's rule, applied only to the patterns that it gets wrong."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from patlab._history import Recorder
+from patlab._typing import Data, Indices, Matrix, Seed, Vector
+from patlab._validation import check_choice, check_integer, check_labelled, generator, warn_at_cap
+from patlab.learners._base import (
+    ClassWeight,
+    LinearClassifier,
+    check_batch,
+    one_against_rest,
+    pattern_weights,
+)
+
+LOOK_AHEAD = 32  # patterns scored at once; nothing changes until one of them is a mistake
+HISTORY_SIZE = 2_000_000  # weights that `history_` may hold, in 16 MB
+
+
+class Step(NamedTuple):
+    """A mistake, and the weights that its correction left."""
+
+    pattern: int  # the row of X; -1 at the start
+    weights: Matrix  # (K, n + 1), with the bias last; one row for two classes
+
+
+def corrections(Z: Data, Y: Matrix, sizes: Vector, W: Matrix) -> Iterator[tuple[int, Vector]]:
+    """One pass: where y w·z <= 0, add size · y z to w. Yields the row and each neuron's step.
+
+    Z (m, n + 1) holds the patterns with 1 appended. Each neuron has a column of targets ±1 in
+    Y (m, K), and a column of weights in W (n + 1, K), which is changed in place.
+    """
+    i, steps = 0, Y * sizes[:, None]
+    scores, entries = (_sparse_scores, _sparse_row) if sparse.issparse(Z) else (_scores, _row)
+    while i < len(Y):
+        wrong = Y[i : i + LOOK_AHEAD] * scores(Z, i, W) <= 0.0
+        skipped, neuron = divmod(int(wrong.argmax()), Y.shape[1])
+        if not wrong[skipped, neuron]:
+            i += LOOK_AHEAD
+            continue
+        i += skipped
+        step = steps[i] * wrong[skipped]
+        features, z = entries(Z, i)
+        W[features] += z.dot(step[None])
+        yield i, step
+        i += 1
+
+
+def _scores(Z: Matrix, i: int, W: Matrix) -> Matrix:
+    return Z[i : i + LOOK_AHEAD].dot(W)
+
+
+def _row(Z: Matrix, i: int) -> tuple[Data, Matrix]:
+    return ..., Z[i, :, None]
+
+
+def _sparse_scores(Z: Data, i: int, W: Matrix) -> Matrix:
+    # Slicing a sparse matrix costs several times this product. The appended 1 leaves no row empty.
+    starts = Z.indptr[i : i + LOOK_AHEAD + 1]
+    stored = slice(starts[0], starts[-1])
+    products = Z.data[stored, None] * W.take(Z.indices[stored], axis=0)
+    return np.add.reduceat(products, starts[:-1] - starts[0])
+
+
+def _sparse_row(Z: Data, i: int) -> tuple[Data, Matrix]:
+    stored = slice(Z.indptr[i], Z.indptr[i + 1])
+    return Z.indices[stored], Z.data[stored, None]
+
+
+def with_constant(X: Data) -> Data:
+    """Append a feature that is always 1, whose weight is the bias: (m, n) -> (m, n + 1)."""
+    ones = np.ones((X.shape[0], 1))
+    if not sparse.issparse(X):
+        return np.hstack([X, ones])
+    Z = sparse.hstack([X, sparse.csr_array(ones)], format="csr")
+    Z.sum_duplicates()
+    return Z
+
+
+class Perceptron(LinearClassifier):
+    """Visit the patterns in turn, and after each mistake set w ← w + y x and b ← b + y.
+
+    If a hyperplane separates two classes with margin γ, and no pattern is longer than R (both
+    with a constant 1 appended), there are at most (R/γ)² mistakes. Otherwise the weights never
+    settle. More classes get a neuron each, trained against the rest. X may be sparse. Centre
+    and scale dense features, or learning is slow.
+
+    Parameters
+    ----------
+    max_iter : int
+        The most passes through the training set. A pass without a mistake ends the training.
+    n_iter_no_change : int or None
+        Give up quietly when this many passes in a row bring no new low in the number of
+        mistakes. That can happen with a narrow margin too: None goes on to the cap.
+    average : bool
+        Unless `fit` ends with a pass without a mistake, answer with the mean of the weights
+        over all visits, which is far steadier than the last weights.
+    shuffle : bool
+        Let `fit` visit the patterns in a new random order in each pass.
+    class_weight : dict or "balanced", optional
+        The size of the step for a pattern of each class.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    classes_ : array of shape (K,)
+    coef_, intercept_ : arrays of shapes (K, n) and (K,), or (1, n) and (1,) for two classes
+    converged_ : bool
+        Whether the last pass made no mistake.
+    n_iter_, n_mistakes_ : int
+        The passes made, and the visits that led to a correction.
+    history_ : list of Step(pattern, weights)
+        The start, the first 250 corrections (fewer with thousands of weights), and then the
+        last of each pass. A run of hundreds of passes is thinned evenly.
+
+    Examples
+    --------
+    >>> model = Perceptron(shuffle=False).fit([[-1], [2]], [-1, 1])
+    >>> model.coef_, model.intercept_, model.n_mistakes_
+    (array([[1.]]), array([-1.]), 1)
+    """
+
+    def __init__(
+        self,
+        max_iter: int = 1000,
+        n_iter_no_change: int | None = 5,
+        average: bool = True,
+        shuffle: bool = True,
+        class_weight: ClassWeight = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.max_iter = max_iter
+        self.n_iter_no_change = n_iter_no_change
+        self.average = average
+        self.shuffle = shuffle
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Start from zero weights, and make passes through patterns (m, n) with labels (m,)."""
+        X, codes = check_labelled(self, X, y, accept_sparse="csr")
+        check_integer("max_iter", self.max_iter)
+        if self.n_iter_no_change is not None:
+            check_integer("n_iter_no_change", self.n_iter_no_change)
+        self._start()
+        Z, m, rng = with_constant(X), len(codes), generator(self.random_state)
+        fewest, stale = m + 1, 0
+        for _ in range(self.max_iter):
+            mistakes = self._pass(Z, codes, rng.permutation(m) if self.shuffle else np.arange(m))
+            fewest, stale = (mistakes, 0) if mistakes < fewest else (fewest, stale + 1)
+            if self.converged_ or stale == self.n_iter_no_change:
+                break
+        else:
+            advice = "Perhaps no hyperplane separates the classes; if one does, raise max_iter."
+            warn_at_cap("The perceptron", self.max_iter, advice)
+        return self._answer(self.average and not self.converged_)
+
+    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
+        """Visit a batch once, in its order. The first call needs `classes`, every label."""
+        if isinstance(self.class_weight, str):
+            raise ValueError("partial_fit cannot foresee class sizes: give class_weight as a dict.")
+        X, codes, first = check_batch(self, X, y, classes, accept_sparse="csr")
+        if first:
+            self._start()
+        self._pass(with_constant(X), codes, np.arange(len(codes)))
+        return self._answer(self.average)
+
+    def _start(self) -> None:
+        for name in ("average", "shuffle"):
+            check_choice(name, getattr(self, name), [True, False, np.True_, np.False_])
+        n_neurons = len(self.classes_) if len(self.classes_) > 2 else 1
+        self._W, self._missed = np.zeros((2, self.n_features_in_ + 1, n_neurons))
+        self._visits = self.n_iter_ = self.n_mistakes_ = 0
+        room = int(np.clip(HISTORY_SIZE // self._W.size, 3, 500))
+        self._recorder, self._in_full = Recorder[Step](room), room // 2
+        self._recorder.add(Step(-1, self._W.T.copy()))
+
+    def _pass(self, Z: Data, codes: Indices, order: Indices) -> int:
+        """Visit the patterns in the given order, and return the number of mistakes."""
+        Z, codes, W = Z[order], codes[order], self._W
+        Y = one_against_rest(codes, len(self.classes_))
+        sizes = pattern_weights(self.class_weight, self.classes_, codes)
+        steps, mistakes, in_full = np.zeros_like(Y), 0, max(self._in_full - self.n_mistakes_, 0)
+        for i, step in corrections(Z, Y, sizes, W):
+            steps[i], mistakes = step, mistakes + 1
+            if mistakes <= in_full:
+                self._recorder.add(Step(int(order[i]), W.T.copy()))
+        if mistakes > in_full:
+            self._recorder.add(Step(int(order[i]), W.T.copy()))
+
+        # A correction made after t visits is missing from t of the weights that are averaged.
+        self._missed += Z.T @ (steps * (self._visits + np.arange(len(Y)))[:, None])
+        self._visits += len(Y)
+        self.n_iter_ += 1
+        self.n_mistakes_ += mistakes
+        self.converged_ = mistakes == 0
+        return mistakes
+
+    def _answer(self, average: bool) -> Self:
+        W = self._W - self._missed / self._visits if average else self._W.copy()
+        self.coef_, self.intercept_, self.history_ = W[:-1].T, W[-1], self._recorder.steps
+        return self
