@@ -38,10 +38,11 @@ def squared_lengths(alpha: Matrix, products: Matrix) -> Vector:
 def kernel_lloyd(K: Matrix, labels: Indices, k: int) -> Iterator[Step]:
     """Give each pattern to the nearest mean, yielding each partition, until none moves."""
     rows, before, zero = np.arange(len(K)), np.inf, ROUNDING * K.diagonal().max()
+    totals = K @ one_hot(labels, k)  # each pattern's total similarity to each cluster
     while True:
-        alpha = mean_weights(labels, k)
-        products = K @ alpha
-        distances = K.diagonal()[:, None] - 2 * products + squared_lengths(alpha, products)
+        products = totals / np.maximum(np.bincount(labels, minlength=k), 1)
+        lengths = squared_lengths(mean_weights(labels, k), products)
+        distances = K.diagonal()[:, None] - 2 * products + lengths
         inertia = max(float(distances[rows, labels].sum()), 0.0)
         yield Step(labels, inertia)
 
@@ -51,8 +52,10 @@ def kernel_lloyd(K: Matrix, labels: Indices, k: int) -> Iterator[Step]:
             worst = errors.argmax()
             if errors[worst] > zero:
                 nearest[worst], errors[worst] = empty, 0
-        if np.array_equal(nearest, labels) or inertia >= before:
+        moved = np.flatnonzero(nearest != labels)
+        if not len(moved) or inertia >= before:
             return
+        totals += K[moved].T @ (one_hot(nearest[moved], k) - one_hot(labels[moved], k))
         labels, before = nearest, inertia
 
 

@@ -11,7 +11,7 @@ from patlab._arrays import squared_distances
 from patlab._gram import gram
 from patlab._typing import Data, Kernel, Matrix, Seed, Vector
 from patlab._validation import check_integer, check_square
-from patlab.clustering._centers import check_patterns
+from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.clustering._kmeans import KMeans
 from patlab.kernels import _KernelMixin
 
@@ -116,6 +116,7 @@ class SpectralClustering(_KernelMixin, ClusterMixin, BaseEstimator):
         X, k = check_patterns(self, X), self.n_clusters
         check_square("Spectral clustering", len(X), limit=MAX_PATTERNS)
         check_integer("n_init", self.n_init)
+        warn_if_too_few(X, np.unique(X, axis=0, return_inverse=True)[1].ravel(), k)
         self.affinity_matrix_ = self._affinities(X)
         self.eigenvalues_, vectors = leading_eigenvectors(
             normalise(self.affinity_matrix_), min(k + SPARE, len(X))

@@ -135,6 +135,7 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
 
     @property
     def coef_(self) -> Matrix:
+        """w for each pair of classes: (P, n)."""
         if self._weights is None:
             raise AttributeError("coef_ exists only for the Linear kernel.")
         return self._weights

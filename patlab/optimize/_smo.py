@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from patlab._history import Recorder
 from patlab._typing import Data, Matrix, Vector
 from patlab._validation import check_integer, check_real, warn_at_cap
 
-FLAT = 1e-12  # stands in for a curvature of zero or less, so that the step runs to a bound
+FLAT = 1e-12  # stands in for a squared distance of zero or less: the step then runs to a bound
 NEARLY = 1 - 1e-12  # a step that uses this share of its room has reached the bound
 
 
@@ -48,22 +49,28 @@ def pair_steps(
 ) -> Iterator[Step]:
     """Move weight from one pattern to another, yielding the state before each move."""
     residual, diagonal = target - K @ alpha, K.diagonal().copy()
+    # Added to the residuals, these put the weights that cannot move out of the running.
+    full, empty = np.where(alpha < high, 0, -np.inf), np.where(alpha > low, 0, np.inf)
+
+    @lru_cache(maxsize=256)
+    def distances(i: int) -> Vector:
+        return np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * K[i], FLAT))
+
     while True:
-        may_rise = np.where(alpha < high, residual, -np.inf)
-        may_fall = np.where(alpha > low, residual, np.inf)
-        i = may_rise.argmax()
+        may_rise, may_fall = residual + full, residual + empty
+        i = int(may_rise.argmax())
         yield Step(alpha, may_rise[i], may_fall[may_fall.argmin()])
 
-        # Moving s from j to i gains slope·s - curvature·s²/2, at most slope²/(2·curvature).
-        slope = residual[i] - may_fall
-        curvature = np.maximum(diagonal[i] + diagonal - 2 * K[i], FLAT)
-        j = (slope / np.sqrt(curvature)).argmax()
+        # Moving s from j to i gains slope·s - (distance·s)²/2, at most (slope/distance)²/2.
+        slope, distance = residual[i] - may_fall, distances(i)
+        j = int((slope / distance).argmax())
         room_i, room_j = high[i] - alpha[i], alpha[j] - low[j]
-        s = min(slope[j] / curvature[j], room_i, room_j)
+        s = min(slope[j] / distance[j] ** 2, room_i, room_j)
 
         alpha = alpha.copy()
-        alpha[i] = alpha[i] + s if s < NEARLY * room_i else high[i]
-        alpha[j] = alpha[j] - s if s < NEARLY * room_j else low[j]
+        alpha[i], full[i] = (alpha[i] + s, 0) if s < NEARLY * room_i else (high[i], -np.inf)
+        alpha[j], empty[j] = (alpha[j] - s, 0) if s < NEARLY * room_j else (low[j], np.inf)
+        empty[i] = full[j] = 0
         residual -= s * (K[i] - K[j])
 
 
