@@ -55,7 +55,15 @@ class Polynomial(BaseEstimator):
     def __call__(self, A: Data, B: Data) -> Matrix:
         check_integer("degree", self.degree)
         check_real("offset", self.offset)
-        return (Linear()(A, B) + self.offset) ** self.degree
+        base = Linear()(A, B)
+        base += self.offset
+        # Squaring and multiplying is many times quicker than numpy's general power.
+        power = base.copy()
+        for bit in f"{self.degree:b}"[1:]:
+            power *= power
+            if bit == "1":
+                power *= base
+        return power
 
 
 class Gaussian(BaseEstimator):
@@ -86,7 +94,8 @@ class Gaussian(BaseEstimator):
             exponent = np.maximum(lengths - 2 * Linear()(A, B), 0)
         else:
             exponent = squared_distances(A, B)
-        exponent *= -1 / self.sigma**2
+        with np.errstate(over="ignore"):  # at a width near 0, the exponent rightly reaches -∞
+            exponent *= -(np.clip(float(self.sigma), 1e-154, 1e200) ** -2)
         return np.exp(exponent, out=exponent)
 
 
@@ -107,7 +116,7 @@ def _spread(X: Data) -> float:
     if sparse.issparse(X):
         variance = row_norms(X, squared=True).mean() - np.square(np.asarray(X.mean(axis=0))).sum()
     else:
-        variance = X.var(axis=0).sum()
+        variance = (X - X[0]).var(axis=0).sum()  # exactly 0 if the patterns coincide
     return float(np.sqrt(variance)) if variance > 0 else 1.0
 
 
@@ -122,7 +131,7 @@ class _KernelMixin:
     def _fit_kernel(self, X: Data) -> Kernel:
         """Settle the kernel on the training patterns, into `kernel_`."""
         kernel = Gaussian() if self.kernel is None else clone(self.kernel, safe=False)
-        if not callable(kernel):
+        if not callable(kernel) or isinstance(kernel, type):
             raise ValueError(
                 f"kernel must be an object such as Gaussian(sigma=1) or a function k(A, B), "
                 f"not {self.kernel!r}."

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cholesky
 
 from patlab._arrays import in_blocks
+from patlab._gram import gram, safe_origin
 from patlab._typing import Kernel, Matrix, Vector
 from patlab.kernels import Gaussian, Linear, Polynomial
 from patlab.reduction._base import EPSILON
@@ -31,11 +32,10 @@ class FeatureSpace:
 
     def fit(self, kernel: Kernel, X: Matrix) -> Matrix:
         """Remember the patterns (m, n), and return their centred kernel matrix (m, m)."""
-        # Centring makes the linear kernel blind to the origin, and a far one loses every digit.
-        self._origin = X.mean(axis=0) if type(kernel) is Linear else np.zeros(X.shape[1])
+        self._origin = safe_origin(kernel, X)
         self._kernel, self._patterns = kernel, X - self._origin
         self._trusted = type(kernel) in (Gaussian, Linear, Polynomial)
-        K = self._values(self._patterns)
+        K = gram(kernel, self._patterns, self._patterns)
         largest = max(K.max(), -K.min())
         if not self._trusted and np.abs(K - K.T).max() > 1e-6 * largest:
             raise ValueError("The kernel is not symmetric: k(s, t) must equal k(t, s).")
@@ -46,7 +46,8 @@ class FeatureSpace:
         """Φ(x) - μ along each direction Σ αⱼ (Φ(xⱼ) - μ): (p, n), (m, q) -> (p, q)."""
 
         def block(rows: Matrix) -> Matrix:
-            return centre_kernel(self._values(rows - self._origin), self._column_means) @ alphas
+            K = gram(self._kernel, rows - self._origin, self._patterns)
+            return centre_kernel(K, self._column_means) @ alphas
 
         return in_blocks(block, X, len(self._patterns))
 
@@ -60,14 +61,3 @@ class FeatureSpace:
         except LinAlgError:
             return True
         return False
-
-    def _values(self, X: Matrix) -> Matrix:
-        with np.errstate(over="ignore", invalid="ignore"):
-            K = np.asarray(self._kernel(X, self._patterns), dtype=float)
-        if K.shape != (wanted := (len(X), len(self._patterns))):
-            raise ValueError(
-                f"The kernel must return a value for each pair of rows, {wanted}, not {K.shape}."
-            )
-        if not np.isfinite(K).all():
-            raise ValueError("The kernel gave NaN or infinity. Scale the features down.")
-        return K

@@ -34,7 +34,7 @@ def principal_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:
 def singular_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:
     """The leading eigenvalues and eigenvectors of XᵀX, more slowly and without forming it."""
     if len(centred) > centred.shape[1]:
-        centred = np.linalg.qr(centred, mode="r")  # n rows with the same XᵀX
+        centred = np.asarray(np.linalg.qr(centred, mode="r"))  # n rows with the same XᵀX
     axes, lengths, _ = np.linalg.svd(centred.T, full_matrices=False)
     return lengths[:q] ** 2, axes.T[:q]
 
