@@ -1,7 +1,9 @@
 """What the methods that stand for each cluster by one point have in common."""
 
 import warnings
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -96,6 +98,23 @@ def warn_if_too_few(X: Matrix, labels: Indices, k: int) -> None:
 def recorder_for(step_size: int) -> Recorder[Any]:
     """A recorder that keeps fewer steps when each of them holds many numbers."""
     return Recorder(limit=min(max(HISTORY // step_size, 3), 500))
+
+
+class Run(NamedTuple):
+    """The recorded steps of a run, how many it took, and whether it ended before its cap."""
+
+    history: list[Any]
+    n_iter: int
+    converged: bool
+
+
+def follow(steps: Iterator[Any], cap: int, step_size: int) -> Run:
+    """Record an algorithm's start, and then its steps until it ends or has taken `cap`."""
+    recorder, count = recorder_for(step_size), 0
+    for step in islice(steps, cap + 1):
+        recorder.add(step)
+        count += 1
+    return Run(recorder.steps, min(count, cap), next(steps, None) is None)
 
 
 class CenterClusterer(ClusterMixin, BaseEstimator):

@@ -1,7 +1,6 @@
 """k-means: give each pattern to its nearest centre, move each centre to its mean, repeat."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from patlab.clustering._centers import (
     assign,
     check_patterns,
     cluster_means,
-    recorder_for,
+    follow,
     starting_centers,
     warn_if_too_few,
 )
@@ -109,21 +108,13 @@ class KMeans(CenterClusterer):
         check_integer("max_iter", self.max_iter)
         check_real("tol", self.tol)
         rng, tolerance = generator(self.random_state), self.tol * X.var(axis=0).mean()
-        runs = (
-            self._run(X, starting_centers(X, self.n_clusters, self.init, rng), tolerance)
-            for _ in range(self.n_init if isinstance(self.init, str) else 1)
-        )
-        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run[0][-1].inertia)
+        n_runs = self.n_init if isinstance(self.init, str) else 1
+        starts = (starting_centers(X, self.n_clusters, self.init, rng) for _ in range(n_runs))
+        runs = (follow(lloyd(X, start, tolerance), self.max_iter, start.size) for start in starts)
+        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run.history[-1].inertia)
         self.cluster_centers_, self.inertia_ = self.history_[-1]
         self.labels_ = assign(X, self.cluster_centers_)[0]
         if not converged:
             warn_at_cap("k-means", self.max_iter)
         warn_if_too_few(X, self.labels_, self.n_clusters)
         return self
-
-    def _run(self, X: Matrix, start: Matrix, tolerance: float) -> tuple[list[Step], int, bool]:
-        steps, recorder, count = lloyd(X, start, tolerance), recorder_for(start.size), 0
-        for step in islice(steps, self.max_iter + 1):
-            recorder.add(step)
-            count += 1
-        return recorder.steps, min(count, self.max_iter), next(steps, None) is None

@@ -20,10 +20,11 @@ from patlab._validation import (
     warn_at_cap,
 )
 from patlab.clustering._centers import (
+    Run,
     check_centers,
     check_magnitude,
     check_patterns,
-    recorder_for,
+    follow,
 )
 from patlab.clustering._kmeans import KMeans
 
@@ -89,12 +90,16 @@ def spread(deviations: Matrix, shares: Vector, shape: str, ridge: float) -> Matr
     return variances if shape == "diag" else variances.mean()
 
 
-def em(X: Matrix, mixture: Mixture, shape: str, ridge: float) -> Iterator[Step]:
-    """Alternate the two steps for as long as the caller asks, yielding each mixture."""
+def em(X: Matrix, mixture: Mixture, shape: str, ridge: float, tol: float) -> Iterator[Step]:
+    """Alternate the two steps until the likelihood levels off, yielding each mixture."""
+    before = -math.inf
     while True:
         responsibilities, log_densities = expectation(X, mixture)
-        yield Step(*mixture, float(log_densities.mean()))
-        mixture = maximisation(X, responsibilities, shape, ridge)
+        log_likelihood = float(log_densities.mean())
+        yield Step(*mixture, log_likelihood)
+        if abs(log_likelihood - before) <= tol:
+            return
+        mixture, before = maximisation(X, responsibilities, shape, ridge), log_likelihood
 
 
 class GaussianMixture(DensityMixin, BaseEstimator):
@@ -119,7 +124,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
     max_iter : int
         The cap on the steps of a run.
     tol : float
-        A run ends when the mean log-likelihood changes by less than this.
+        A run ends when the mean log-likelihood changes by no more than this.
     random_state : int, optional
 
     Attributes
@@ -171,7 +176,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         rng, n_runs = generator(self.random_state), self.n_init if self.means_init is None else 1
         runs = (self._run(X, self._start(X, rng)) for _ in range(n_runs))
         try:
-            best = max(runs, key=lambda run: run[0][-1].log_likelihood)
+            best = max(runs, key=lambda run: run.history[-1].log_likelihood)
         except np.linalg.LinAlgError:
             raise ValueError(
                 "A component's covariance is singular: its patterns are too few, or do not vary "
@@ -239,11 +244,6 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         labels = KMeans(k, n_init=1, random_state=rng).fit(X).labels_
         return maximisation(X, one_hot(labels, k), *form)
 
-    def _run(self, X: Matrix, start: Mixture) -> tuple[list[Step], int, bool]:
-        recorder, before = recorder_for(start.means.size + start.covariances.size), -math.inf
-        for count, step in enumerate(em(X, start, self.covariance_type, self.reg_covar)):
-            recorder.add(step)
-            converged, before = abs(step.log_likelihood - before) < self.tol, step.log_likelihood
-            if converged or count == self.max_iter:
-                break
-        return recorder.steps, count, converged
+    def _run(self, X: Matrix, start: Mixture) -> Run:
+        steps = em(X, start, self.covariance_type, self.reg_covar, self.tol)
+        return follow(steps, self.max_iter, start.means.size + start.covariances.size)
