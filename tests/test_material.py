@@ -1,0 +1,68 @@
+"""The notebooks and documents as files: complete, small, and linked to things that exist."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from patlab.course._notebooks import fingerprint, stamp
+from patlab.course._sheets import CHECK, WRITTEN, role
+
+ROOT = Path(__file__).parents[1]
+NAMES = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES += [ROOT / part / f"{name}.ipynb" for part in ("notebooks", "exercises") for name in NAMES]
+
+
+def links(path):
+    if path.suffix == ".md":
+        text = path.read_text(encoding="utf-8")
+    else:
+        cells = nbformat.read(path, 4).cells
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    text = re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.S)
+    targets = re.findall(r"\]\(([^)\s#]+\.\w+)[^)]*\)", text)
+    return [(path.parent / target).resolve() for target in targets if "://" not in target]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lecture_is_built_small_and_described(name):
+    path = ROOT / f"notebooks/{name}.ipynb"
+    lecture = nbformat.read(path, 4)
+    assert path.stat().st_size < 700_000
+    assert stamp(lecture)["fingerprint"] == fingerprint(lecture), "run patlab build"
+    assert "widgets" not in lecture.metadata
+    for cell in lecture.cells:
+        tags = cell.metadata.get("tags", [])
+        assert "nbval-skip" not in tags and "NBVAL_" not in cell.source
+        assert "nbval-ignore-output" not in tags or re.search("time|second", cell.source)
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                assert len(output.metadata["image/png"]["alt"].split()) >= 5
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lecture_has_its_sheet_and_its_tests(name):
+    cells = nbformat.read(ROOT / f"solutions/{name}.ipynb", 4).cells
+    checks = [cell for cell in cells if role(cell) == CHECK]
+    assert 4 <= len(checks) <= 7 and any(role(cell) == WRITTEN for cell in cells)
+    assert all("Hidden(" in cell.source for cell in checks)
+    assert not any(cell.get("outputs") for cell in cells)
+    tests = (ROOT / f"tests/lectures/test_{name}.py").read_text(encoding="utf-8")
+    assert "sheet.names_mistakes(" in tests and "sheet.accepts(" in tests
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_links_lead_somewhere(path):
+    assert [target for target in links(path) if not target.exists()] == []
+
+
+def test_lectures_link_to_their_neighbours_and_sheets_and_the_contents_to_all():
+    lectures = [ROOT / f"notebooks/{name}.ipynb" for name in NAMES]
+    for index, path in enumerate(lectures):
+        sheet = ROOT / "exercises" / path.name
+        assert {*lectures[max(index - 1, 0) : index + 2], sheet} - {path} <= set(links(path))
+        assert path in links(sheet)
+    assert set(lectures[1:]) <= set(links(lectures[0]))
+    assert set(lectures) <= set(links(ROOT / "README.md"))
