@@ -1,0 +1,100 @@
+"""A student's first hour, in a real browser."""
+
+import base64
+import io
+import sys
+
+import nbformat
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.system.lab import running_lab
+
+pytestmark = pytest.mark.system
+NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+LECTURE, SHEET = "notebooks/15_roc_evaluation.ipynb", "exercises/15_roc_evaluation.ipynb"
+
+
+def command(page, name, **arguments):
+    script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
+    page.evaluate(script, [name, arguments])
+
+
+def open_notebook(page, path):
+    command(page, "docmanager:open", path=path)
+    page.wait_for_function(
+        """path => { const context = jupyterapp.shell.currentWidget?.sessionContext
+        return context?.path === path && context.session?.kernel?.status === "idle" }""",
+        arg=path,
+    )
+
+
+def cell_with(page, text):
+    return page.locator(f"{NOTEBOOK} .jp-CodeCell").filter(has_text=text).first
+
+
+def pixels(source):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(source.split(",")[1]))).convert("RGB"))
+
+
+def test_a_lecture_and_an_exercise(page, tmp_path):
+    with running_lab([sys.executable, "-m", "patlab"], tmp_path) as lab:
+        assert lab["token"] and lab["hostname"] in ("localhost", "127.0.0.1")
+        page.goto(f"{lab['url']}?token={lab['token']}")
+        expect(page.locator(f"{NOTEBOOK} h1")).to_contain_text("Start here", ignore_case=True)
+        move_a_slider_save_and_reopen(page, tmp_path / "patlab-course")
+        answer_untouched_wrongly_and_rightly(page)
+
+
+def move_a_slider_save_and_reopen(page, folder):
+    open_notebook(page, LECTURE)
+    command(page, "notebook:run-all-cells")
+    cell = cell_with(page, "def threshold(")
+    picture, handle = cell.locator(".jp-OutputArea img"), cell.locator(".noUi-handle")
+    before = picture.get_attribute("src")
+    box = handle.scroll_into_view_if_needed() or handle.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 45, box["y"] + box["height"] / 2)
+    page.mouse.up()
+    expect(picture).not_to_have_attribute("src", before)
+
+    changed = (pixels(before) != pixels(picture.get_attribute("src"))).any(axis=2)
+    thirds = [part for half in np.array_split(changed, 2) for part in np.array_split(half, 3, 1)]
+    assert all(part.any() for part in thirds[1:]), "the threshold must move every panel"
+
+    command(page, "docmanager:save")
+    command(page, "application:close")
+    open_notebook(page, LECTURE)
+    expect(picture).to_be_visible()
+    assert picture.get_attribute("src") != before
+    handle.press("ArrowRight")
+    expect(cell).to_contain_text("run the cell to reconnect its picture")
+
+    command(page, "notebook:shutdown-kernel")
+    page.reload()
+    expect(picture).to_be_visible()
+    assert picture.evaluate("image => image.naturalWidth") == 900
+    assert "widgets" not in nbformat.read(folder / LECTURE, 4).metadata
+
+
+def answer_untouched_wrongly_and_rightly(page):
+    open_notebook(page, SHEET)
+    command(page, "notebook:run-all-cells")
+    verdicts = page.locator(f"{NOTEBOOK} .jp-OutputArea-output")
+    expect(verdicts.filter(has_text="delivered: not attempted")).to_be_visible()
+    expect(verdicts.first).to_contain_text("○ counts_at: not attempted")
+
+    for comparison, verdict in [(">", "equal to the threshold"), (">=", "✓ counts_at: passed")]:
+        answer = f"def counts_at(y, s, t): return np.bincount(y + 1 + (s {comparison} t), None, 4)"
+        editor = cell_with(page, "def counts_at(").locator(".cm-content")
+        editor.click()
+        editor.press("ControlOrMeta+a")
+        page.keyboard.insert_text(answer)
+        expect(editor).to_have_text(answer)
+        command(page, "notebook:run-cell-and-select-next")
+        command(page, "notebook:run-cell")
+        expect(verdicts.first).to_contain_text(verdict)
+        expect(verdicts.first).not_to_contain_text("Traceback")

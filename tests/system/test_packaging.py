@@ -1,0 +1,45 @@
+"""The course, installed away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from tests.system.lab import running_lab
+
+pytestmark = pytest.mark.system
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_copy_carries_and_opens_the_course(route, tmp_path):
+    run("uv", "venv", "--python", sys.executable, tmp_path / "env")
+    programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    install = ["uv", "pip", "install", "--python", programs / "python"]
+    if route == "wheel":
+        run("uv", "build", "--out-dir", tmp_path, ROOT, cwd=tmp_path)  # by way of the sdist
+        run(*install, next(tmp_path.glob("*.whl")), cwd=tmp_path)
+    else:
+        # uv fetches the libraries, which is quick. pip then installs patlab, as a user would.
+        run(*install, "pip", "-r", ROOT / "pyproject.toml", cwd=tmp_path)
+        run(programs / "python", "-m", "pip", "install", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    assert not list((tmp_path / "env").glob("**/patlab/**/solutions"))
+
+    with running_lab([programs / "patlab"], tmp_path) as lab:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for part in ("notebooks", "exercises"):
+            with direct.open(f"{lab['url']}api/contents/{part}?token={lab['token']}") as reply:
+                served = {entry["name"] for entry in json.load(reply)["content"]}
+            assert served == {path.name for path in (ROOT / part).glob("*.ipynb")}
+    lecture = "patlab-course/notebooks/00_start_here.ipynb"
+    assert "0 faults" in run(programs / "patlab", "verify", lecture, cwd=tmp_path)
