@@ -9,7 +9,7 @@ from patlab._typing import Data, Indices, Vector
 from patlab._validation import check_integer
 from patlab.selection._columns import check_scored
 
-MAX_BINS = 1000
+MAX_BINS = 10_000
 
 
 def entropy(counts: Data) -> Vector:

@@ -1,0 +1,191 @@
+import numpy as np
+import pytest
+
+from patlab import selection
+
+
+def test_with_known_means_trunks_error_falls_for_ever(lecture):
+    assert (np.diff(lecture.known) < 0).all() and lecture.known[-1] < 0.005
+
+
+def test_with_ten_patterns_trunks_error_falls_and_rises(lecture):
+    assert lecture.estimated[[0, 19, 999]] == pytest.approx([0.16, 0.06, 0.24], abs=0.007)
+    assert 15 < lecture.estimated.argmin() < 30
+
+
+def test_trunks_exact_error_is_what_test_patterns_show(lecture):
+    X, y = lecture.datasets.make_trunk(20_000, 50, random_state=1001)
+    w = lecture.estimates[0]
+    assert np.mean(np.sign(X @ w[:50]) != y) == pytest.approx(lecture.trunk_error(w)[49], abs=0.007)
+
+
+def test_relief_finds_the_pair_that_the_other_scores_miss(lecture):
+    *others, relief = lecture.pair_found.values()
+    assert relief == 40 and max(others) <= 1
+
+
+def test_the_blanket_filter_drops_the_copy_and_the_ranking_keeps_it(lecture):
+    assert lecture.removals[0] == ("flavanoids again", "flavanoids", 0)
+    assert lecture.blanket.support_[[6, 13]].tolist() == [True, False]
+    assert lecture.ranked.support_[[6, 13]].all()
+
+
+def test_all_distinguishable_animals_share_the_same_number_of_predicates(lecture):
+    same = lecture.shared_traits == 3
+    assert np.array_equal(lecture.shared_predicates, np.where(same, 128, 64))
+    assert same.sum() == len(same) + 2
+
+
+def test_the_numbers_in_the_prose(lecture):
+    assert round(lecture.noisy_errors[0], 2) == 0.04 and 0.45 < lecture.noisy_errors[-1] < 0.5
+    assert 1.8 < lecture.copy_errors[-1] / lecture.copy_errors[0] < 2
+    assert np.mean(np.sign(lecture.X_cancel @ [1, -1]) == lecture.y_pair) > 0.98
+    assert lecture.animal_bits[[0, 1, 3, 4]] == pytest.approx([0, 0, lecture.by_hand, 1])
+    assert [row[2] > 0.6 * row[1] for row in lecture.shape_rows] == [False, False, True]
+    assert lecture.vote[0] > 0.3 > abs(lecture.vote[1])
+    wine, digits = lecture.curves.values()
+    assert wine[4] < 0.05 and min(wine[0], wine[-1]) > 0.25
+    assert digits[5] < digits[-1] + 0.005 and min(digits) > digits[-1] - 0.01
+    assert np.array_equal(lecture.ours.get_support(), lecture.theirs.get_support())
+
+
+def test_a_large_blanket_needs_many_patterns(lecture):
+    bits = lecture.blanket_bits
+    assert min(bits[200, "useless"][3:5]) > bits[20_000, "useful"][0]
+    assert bits[200, "useful"][6] < 0.1
+    assert np.subtract(bits[20_000, "useful"], bits[20_000, "useless"]).min() > 0.15
+
+
+def test_the_answers_under_the_explorers(lecture):
+    error = {
+        m: lecture.trunk_error(lecture.mu + lecture.accidents / np.sqrt(m)).mean(axis=0)
+        for m in (10, 50, 100)
+    }
+    assert 15 <= error[10].argmin() + 1 <= 25 and 125 <= error[100].argmin() + 1 <= 175
+    assert error[100][-1] < 0.05 < error[10][19] < error[50][-1]
+
+    def clear(score, noise, margin=1.2):
+        run = lecture.mixed_scores[score][lecture.noise_counts.index(noise)]
+        return np.flatnonzero(run[:4] > margin * run[4:].max()).tolist()
+
+    assert [clear(score, 50) for score in lecture.SCORES] == [[0], [0], [0, 1], [0, 2, 3]]
+    assert {2, 3} <= {*clear("Relief", 100, 1)} and not {2, 3} & {*clear("Relief", 500, 1)}
+    for p, low, high in [(0.05, 45, 55), (0.001, 0, 3)]:
+        kept = lecture.probes.scores_ > np.quantile(lecture.probes.probe_scores_, 1 - p)
+        assert kept[:13].all() and low <= kept[13:].sum() <= high
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_the_wine_is_ruined_and_rescued_with_other_noise(lecture, seed):
+    X = np.hstack([lecture.wine.X, np.random.default_rng(seed).normal(size=(178, 1000))])
+    probes = selection.ProbeSelector(selection.correlation, alpha=0.001, random_state=seed)
+    assert lecture.cv_error(X, lecture.wine.y) > 0.35
+    assert max(lecture.rescued, lecture.cv_error(X, lecture.wine.y, probes)) < 0.08
+
+
+def test_the_experiment_supports_the_model_answer(sheet):
+    real, share = sheet.variables["real"], sheet.variables["false_share"]
+    assert (np.diff(real.mean(axis=1)) > 0).all()
+    assert share.mean(axis=1) == pytest.approx(np.full(5, 0.2), abs=0.06)
+    assert share[0].std() > 1.5 * share[-1].std()
+    assert sheet.variables["kept"][-1][:, [0, 2, 3]].all()
+
+
+MISTAKES = {
+    "t_scores": [
+        (", ddof=1", "", "ddof"),
+        ("np.abs", "", "absolute value"),
+        ("np.sqrt", "", "square root"),
+        ("len(minus)", "len(plus)", "differ in size"),
+        (
+            "from scipy.stats import ttest_ind\n"
+            "def t_scores(X, y): return abs(ttest_ind(X[y > 0], X[y < 0], equal_var=False)[0])",
+            "calls scipy.stats",
+        ),
+    ],
+    "best_size": [
+        ("return sizes[", "return np.arange(len(mu))[", "counted from 0"),
+        ("argmax", "argmin", "largest z"),
+        ("sizes / m", "len(mu) / m", "adds 1/m"),
+        ("np.sort(mu**2)[::-1]", "mu**2", "order given"),
+        ("np.sort(mu**2)[::-1]", "np.sort(mu)[::-1] ** 2", "not by sign"),
+    ],
+    "conditional_information": [
+        ("table[table > 0]", "table", "NaN"),
+        ("np.log2", "np.log", "natural units"),
+        ("doubt_before - ", "entropy(counts.sum(axis=(0, 1))) - ", "blanket tells alone"),
+        ("    def entropy", "    counts = counts.sum(0)[None]\n    def entropy", "ignores the"),
+    ],
+    "first_relief": [
+        ("np.fill_diagonal(distances, np.inf)", "", "its own near hit"),
+        ("np.mean", "np.sum", "the sum"),
+        ("np.mean", "-np.mean", "sign is reversed"),
+        (
+            "(X - X[misses]) ** 2 - (X - X[hits]) ** 2",
+            "abs(X - X[misses]) - abs(X - X[hits])",
+            "squares",
+        ),
+    ],
+    "false_discovery_rate": [
+        (">=", ">", "equal to the cut"),
+        ("len(scores)", "len(probe_scores)", "twice as many probes"),
+        ("np.sum(scores >= cut)", "len(scores)", "That is p"),
+    ],
+    "discover": [
+        ("min(cuts, default", "max(cuts, default", "lower cut qualifies"),
+        ("scores >= min", "scores > min", "passes too"),
+        ("scores >= min(cuts, default=np.inf)", "np.flatnonzero(scores >= min(cuts))", "True or"),
+        ("default=np.inf", "default=0", "No cut qualifies"),
+    ],
+}
+
+OTHER_METHODS = {
+    "t_scores": """
+from statistics import mean, variance
+def t_scores(X, y):
+    halves = [(x[y > 0].tolist(), x[y < 0].tolist()) for x in X.T]
+    return [
+        abs(mean(a) - mean(b)) / (variance(a) / len(a) + variance(b) / len(b)) ** 0.5
+        for a, b in halves
+    ]
+""",
+    "best_size": """
+from scipy.stats import norm
+def best_size(mu, m):
+    best = sorted(abs(mu), reverse=True)
+    signals = {n: np.dot(best[:n], best[:n]) for n in range(1, len(mu) + 1)}
+    return min(signals, key=lambda n: norm.sf(signals[n] / np.sqrt(signals[n] + n / m)))
+""",
+    "conditional_information": """
+def conditional_information(counts):
+    expected = counts.sum(1, keepdims=True) * counts.sum(2, keepdims=True)
+    ratio = counts * counts.sum((1, 2), keepdims=True) / expected
+    return np.nansum(counts * np.log2(ratio)) / counts.sum()
+""",
+    "first_relief": """
+def first_relief(X, y):
+    total = 0
+    for x, label in zip(X, y):
+        order = np.argsort(((X - x) ** 2).sum(axis=1))[1:]
+        hit, miss = X[order[y[order] == label][0]], X[order[y[order] != label][0]]
+        total = total + (x - miss) ** 2 - (x - hit) ** 2
+    return total / len(X)
+""",
+    "false_discovery_rate": (
+        "def false_discovery_rate(s, p, cut): return (1 - np.mean(p < cut)) / np.mean(s >= cut)"
+    ),
+    "discover": """
+def discover(X, y, probes, rate):
+    scores = t_scores(X, y)
+    for cut in sorted(scores):
+        if false_discovery_rate(scores, t_scores(probes, y), cut) <= rate:
+            return [score >= cut for score in scores]
+    return [False] * len(scores)
+""",
+}
+
+
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=["discover"])
