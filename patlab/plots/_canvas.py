@@ -5,29 +5,31 @@ and setting their tick labels in type. A canvas does those once, keeps the resul
 draws only the data on top, until a limit, a tick or a label changes.
 """
 
-import io
 from collections.abc import Callable
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import AutoLocator, ScalarFormatter
 from numpy.typing import NDArray
-from PIL import Image
+
+from patlab.plots._png import quick_png
 
 
 class Canvas:
     """Panels arranged by a mosaic such as "ab;cc", and the pixels last drawn on them."""
 
     _reusable: bool
+    _tick_styles: list[list[Any]]
 
     def __init__(self, mosaic: list[list[str]], figsize: tuple[float, float]) -> None:
         self._mosaic = mosaic
-        self.figure = Figure(figsize, dpi=100, facecolor="white")
-        self.figure.set_layout_engine("none")
+        self.figure = Figure(figsize, dpi=100, facecolor="white", layout="constrained")
         self._agg = FigureCanvasAgg(self.figure)
         self._start_afresh()
 
@@ -35,7 +37,7 @@ class Canvas:
         """Call function(*axes) on empty panels and render what it drew."""
         if self._reusable:
             for ax in self.axes:
-                _empty(ax)
+                _empty(ax, self._tick_styles)
         else:
             self._start_afresh()
         self._reusable = False  # a function that fails may leave anything behind
@@ -44,7 +46,6 @@ class Canvas:
             self._render_over_background()
             self._reusable = True
         else:
-            ConstrainedLayoutEngine().execute(self.figure)
             self._agg.draw()
 
     @property
@@ -54,14 +55,13 @@ class Canvas:
 
     def png(self) -> bytes:
         """The picture, compressed for speed rather than size."""
-        file = io.BytesIO()
-        Image.fromarray(self.pixels).save(file, "png", compress_level=1)
-        return file.getvalue()
+        return quick_png(self.pixels)
 
     def _start_afresh(self) -> None:
         self.figure.clear()
         named = self.figure.subplot_mosaic(self._mosaic)  # type: ignore[arg-type]
         self.axes = [named[key] for key in sorted(named)]
+        self._tick_styles = [_tick_style(self.axes[0].xaxis), _tick_style(self.axes[0].yaxis)]
         self._reusable = True
         self._room = np.array(-1)
         self._look: Any = None
@@ -115,10 +115,20 @@ def _look(ax: Axes) -> list[Any]:
     look: list[Any] = [ax.axison, ax.get_frame_on(), ax.get_facecolor(), ax.get_title().count("\n")]
     look += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
     for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
-        look += [axis.get_visible(), axis.get_scale(), axis.get_tick_params()]
+        look += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
         look += [axis.get_label_text(), axis.label.get_color(), list(axis.get_minorticklocs())]
+        if (
+            type(axis.major.locator) is AutoLocator
+            and type(axis.major.formatter) is ScalarFormatter
+        ):
+            continue  # ordinary ticks follow from the limits, and are slow to work out
         for label in axis.get_majorticklabels():
-            look += [label.get_text(), label.get_position(), label.get_color(), label.get_weight()]  # type: ignore[attr-defined]
+            look += [
+                label.get_text(),
+                label.get_position(),
+                label.get_color(),
+                label.get_fontweight(),
+            ]
     return look
 
 
@@ -129,7 +139,19 @@ def _room_needed(ax: Axes) -> list[int]:
     return [*(len(text.splitlines()) for text in texts), widest * ax.axison]
 
 
-def _empty(ax: Axes) -> None:
+def _tick_style(axis: Axis) -> list[Any]:
+    label = axis.majorTicks[0].label1
+    type_face = (
+        label.get_rotation(),
+        label.get_color(),
+        label.get_fontsize(),
+        label.get_fontweight(),
+    )
+    alignment = label.get_horizontalalignment(), label.get_verticalalignment()
+    return [axis.get_tick_params("major"), axis.get_tick_params("minor"), type_face, alignment]
+
+
+def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     """Undo a drawing, keeping the ticks that ax.clear() would have to make again."""
     groups = ax.lines, ax.collections, ax.patches, ax.images, ax.texts, ax.artists, ax.tables
     for artist in [artist for group in (*groups, ax.child_axes) for artist in group]:
@@ -137,23 +159,24 @@ def _empty(ax: Axes) -> None:
     ax.containers.clear()
     ax.legend_ = None
     for side in ("left", "right", "center"):
-        ax.set_title("", loc=side)
+        if ax.get_title(side):
+            ax.set_title("", loc=side, color=mpl.rcParams["text.color"])
+    for side, spine in ax.spines.items():
+        spine.set_visible(mpl.rcParams[f"axes.spines.{side}"])  # type: ignore[index]
+    for axis, style in zip((ax.xaxis, ax.yaxis), tick_styles):
+        axis.set_visible(True)
+        axis.set_label_text("")
+        if _tick_style(axis) != style:
+            axis.set_tick_params("major", reset=True, **style[0])
+            axis.set_tick_params("minor", reset=True, **style[1])
     ax.set_prop_cycle(None)
     ax.relim()
-    ax.set_xscale("linear")
-    ax.set_yscale("linear")
-    ax.set_xlim(0, 1, auto=True)
-    ax.set_ylim(0, 1, auto=True)
-    ax.set_xmargin(mpl.rcParams["axes.xmargin"])
-    ax.set_ymargin(mpl.rcParams["axes.ymargin"])
-    ax.set_xlabel("")
-    ax.set_ylabel("")
     ax.set_aspect("auto", adjustable="box")
     ax.set_facecolor(mpl.rcParams["axes.facecolor"])
     ax.set_frame_on(True)
     ax.set_axis_on()
-    if any(
-        axis.get_tick_params()["gridOn"] != mpl.rcParams["axes.grid"]
-        for axis in (ax.xaxis, ax.yaxis)
-    ):
-        ax.grid(mpl.rcParams["axes.grid"])
+    ax.margins(mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"], tight=None)
+    ax.set_xscale("linear")  # which also brings back the ordinary ticks
+    ax.set_yscale("linear")
+    ax.set_xlim(0, 1, auto=True)
+    ax.set_ylim(0, 1, auto=True)
