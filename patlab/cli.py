@@ -1,6 +1,7 @@
 """The `patlab` command. Each subcommand imports its work only when it runs."""
 
 import io
+import signal
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -21,6 +22,8 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # an old console cannot print ✓ or θ
                 stream.reconfigure(errors="replace")
+        # Being told to end must clear kernels away, as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(context)
         except UserError as error:
@@ -112,3 +115,70 @@ def verify(notebooks: tuple[Path, ...], timeout: float) -> None:
     nouns = ("lecture", "explorer", "control", "sheet", "question", "fault")
     click.echo(", ".join(f"{counts[noun]} {noun}{'s' * (counts[noun] != 1)}" for noun in nouns))
     sys.exit(1 if counts["fault"] else 0)
+
+
+_solutions = click.option(
+    "--solutions", type=PATH, metavar="DIR", help="The solved sheets, if not in solutions/."
+)
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.argument("more", nargs=-1, metavar="")
+@click.option(
+    "--only", multiple=True, metavar="NN...", help="Add only these lectures and their sheets."
+)
+@_solutions
+def release(
+    folder: Path, more: tuple[str, ...], only: tuple[str, ...], solutions: Path | None
+) -> None:
+    """Write a copy for students, with no solutions or hidden tests."""
+    from patlab.course._release import release
+
+    if more and not only:
+        raise UserError(f"To release some lectures alone, write --only {' '.join(more)}.")
+    for line in release(folder, " ".join(only + more).replace(",", " ").split(), solutions):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("submissions", type=PATH)
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder for the results.")
+@_solutions
+@_timeout(30)
+@click.option(
+    "--memory",
+    type=click.FloatRange(0, min_open=True),
+    default=2,
+    show_default=True,
+    metavar="GB",
+    help="Memory allowed for each submission.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Submissions at a time; by default, one a core.",
+)
+@click.option(
+    "--reuse", is_flag=True, help="Do not run again what is unchanged since the last run."
+)
+def grade(submissions: Path, out: Path, solutions: Path | None, **options: Any) -> None:
+    """Grade a folder or zip of students' notebooks.
+
+    This runs their code with your rights. It is no sandbox: use a container or another account.
+    """
+    from patlab.course._grading.batch import grade
+
+    for line in grade(submissions, out, solutions, **options):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+def site(folder: Path) -> None:
+    """Write the course as a web site that needs no network."""
+    from patlab.course._site import build_site
+
+    for line in build_site(folder):
+        click.echo(line)

@@ -9,6 +9,7 @@ import time
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import nbformat
@@ -73,12 +74,14 @@ class Kernel:
             self.close()
             raise
 
-    def run(self, source: str, timeout: float, memory: float) -> Result:
+    def run(self, source: str, timeout: float, memory: float, stop: Event) -> Result:
         """Run code. After a result that is `stopped`, the kernel is fit only to be closed."""
         request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
         result, size, start = Result(), 0, time.monotonic()
         channel, looked = self._client.iopub_channel, start
         while not result.stopped:
+            if stop.is_set():
+                raise KeyboardInterrupt
             with contextlib.suppress(queue.Empty):
                 message = channel.get_msg(timeout=POLL)
                 kind, content = message["msg_type"], message["content"]

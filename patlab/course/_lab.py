@@ -1,7 +1,5 @@
 """`patlab lab`: give the student a copy of the course, and open JupyterLab in it."""
 
-import hashlib
-import json
 import os
 import subprocess
 import sys
@@ -10,10 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from patlab._errors import UserError
-from patlab._files import write_whole
+from patlab.course._ledger import Ledger, visible_files
 from patlab.course._notebooks import notebooks_in, shipped_course
 
-LEDGER = ".patlab-copies.json"  # the digest of each file as it was handed over
 SWITCHES = ("--no-browser", "--allow-root", "--debug")  # JupyterLab's options without a value
 
 
@@ -31,37 +28,16 @@ def split_arguments(arguments: Sequence[str]) -> tuple[Path, list[str]]:
 def copy_course(folder: Path, source: Path | None = None) -> Iterator[str]:
     """Add what is missing and refresh what is untouched, yielding what the student should know."""
     source = source or shipped_course()
-    if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. Name a folder for your copy of the course.")
     if folder.resolve() == source.resolve():
         raise UserError(f"{folder} is the course's original. Name another folder for your copy.")
-    ledger, copied = _read_ledger(folder), 0
-    for part in ("notebooks", "exercises"):
-        for original in course_files(source / part):
-            name = original.relative_to(source).as_posix()
-            content, target = original.read_bytes(), folder / name
-            latest = _digest(content)
-            present = _digest(target.read_bytes()) if target.exists() else None
-            if present not in (None, latest, ledger.get(name)):
-                if ledger.get(name) != latest:
-                    yield f"Kept your {name}. For the newer one too, rename yours and run again."
-                continue
-            if present != latest:
-                write_whole(target, content)
-                copied += 1
-            ledger[name] = latest
-    write_whole(folder / LEDGER, json.dumps(ledger, indent=1, sort_keys=True))
-    yield f"Your copy of the course is in {folder} ({copied} files new or refreshed)."
-
-
-def course_files(folder: Path) -> list[Path]:
-    """The notebooks in a folder and the data or pictures kept with them; nothing hidden."""
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return sorted(
-        path
-        for path in files
-        if not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-    )
+    files = {
+        f"{part}/{name}": path.read_bytes()
+        for part in ("notebooks", "exercises")
+        for name, path in visible_files(source / part).items()
+    }
+    for name in Ledger(folder).publish(files):
+        yield f"Kept your {name}. For the newer one too, rename yours and run this again."
+    yield f"Your copy of the course is in {folder}."
 
 
 def open_lab(folder: Path, options: Sequence[str]) -> None:
@@ -80,15 +56,3 @@ def open_lab(folder: Path, options: Sequence[str]) -> None:
     if os.name == "posix":
         os.execv(sys.executable, command)
     sys.exit(subprocess.call(command))
-
-
-def _read_ledger(folder: Path) -> dict[str, str]:
-    """Without a ledger nothing counts as untouched, so losing it loses no work."""
-    try:
-        return dict(json.loads((folder / LEDGER).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from threading import Event
 from typing import Self
 
 from patlab.course._kernel import Kernel, Result
@@ -11,11 +12,13 @@ class Runner:
     """Runs code in `folder`, allowing each cell `timeout` seconds and `memory` gigabytes.
 
     When a cell breaks a limit, the next one gets a new kernel, in which the cells that had
-    finished are run again first.
+    finished are run again first. Another thread can end the run by setting `stop`.
     """
 
-    def __init__(self, folder: Path, timeout: float, memory: float = math.inf) -> None:
-        self._folder, self._limits = folder, (timeout, memory)
+    def __init__(
+        self, folder: Path, timeout: float, memory: float = math.inf, stop: Event | None = None
+    ) -> None:
+        self._folder, self._limits = folder, (timeout, memory, stop or Event())
         self._kernel: Kernel | None = None
         self._finished: list[str] = []
 

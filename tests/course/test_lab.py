@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from patlab.course._lab import LEDGER, copy_course, split_arguments
+from patlab.course._lab import copy_course, split_arguments
+from patlab.course._ledger import LEDGER
 from tests.course.sheets import patlab
 
 

@@ -43,3 +43,17 @@ def test_an_installed_copy_carries_and_opens_the_course(route, tmp_path):
             assert served == {path.name for path in (ROOT / part).glob("*.ipynb")}
     lecture = "patlab-course/notebooks/00_start_here.ipynb"
     assert "0 faults" in run(programs / "patlab", "verify", lecture, cwd=tmp_path)
+
+
+def test_a_released_copy_installs_and_runs_by_its_readme(tmp_path):
+    run(sys.executable, "-m", "patlab", "release", tmp_path, "--only", "15", cwd=ROOT)
+    assert "uv run patlab lab" in (tmp_path / "README.md").read_text(encoding="utf-8")
+    student = ["uv", "run", "--python", sys.executable, "patlab"]
+    run(*student, "--version", cwd=tmp_path)
+    with running_lab(student, tmp_path):
+        assert [path.stem for path in tmp_path.glob("patlab-course/*/*")] == [
+            "15_roc_evaluation"
+        ] * 2
+    sheet = "patlab-course/exercises/15_roc_evaluation.ipynb"
+    result = subprocess.run([*student, "check", sheet], cwd=tmp_path, capture_output=True)
+    assert result.stdout.count(b"not attempted") == 6

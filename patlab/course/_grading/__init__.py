@@ -1,0 +1,1 @@
+"""`patlab grade`: from a class's submissions to a gradebook and feedback."""
