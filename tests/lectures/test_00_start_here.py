@@ -1,0 +1,145 @@
+import re
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import train_test_split
+
+from patlab.course import NotAttempted
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def prose():
+    cells = nbformat.read(ROOT / "notebooks" / "00_start_here.ipynb", 4).cells
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+
+
+def test_one_neighbour_has_no_training_error_and_some_test_error(lecture):
+    assert lecture.training_error == 0 < lecture.test_error < 0.02
+    assert np.array_equal(lecture.predicted, lecture.reader.predict(lecture.X_test))
+    assert lecture.their_error == pytest.approx(lecture.test_error)
+
+
+def test_the_contents_link_to_every_lecture_and_sheet(prose):
+    rows = re.findall(r"(?m)^\|.*\]\((\w+\.ipynb)\).*\]\(\.\./exercises/(\w+\.ipynb)\)", prose)
+    assert all(lecture == sheet for lecture, sheet in rows)
+    assert [int(name[:2]) for name, _ in rows] == list(range(len(rows)))
+    assert {path.name for path in ROOT.glob("notebooks/*.ipynb")} <= {name for name, _ in rows}
+
+
+def test_the_messages_that_are_quoted_are_those_that_a_student_gets(prose, sheet):
+    with pytest.raises(NotAttempted) as blank:
+        sheet.submit("class_mean", "def class_mean(X, y, label): raise NotImplementedError()")
+    wrong = sheet.submit("class_mean", "def class_mean(X, y, c): return X[y == c].mean(axis=1)")
+    assert f"```text\n{blank.value}\n\n{wrong}\n\n" in prose
+
+
+def test_the_numbers_in_the_prose(lecture):
+    assert (len(lecture.wrong_ones), len(lecture.y_test)) == (9, 599)
+    assert lecture.validated[1] == lecture.validated[2] == min(lecture.validated)
+    assert lecture.validated == pytest.approx(lecture.on_test[:-1], abs=0.03)
+    (_, pixels, pixels_slid), (_, rows, rows_slid) = lecture.invariance_rows
+    assert pixels < rows == rows_slid < pixels_slid
+    assert lecture.wine_errors["Standardised"] < lecture.wine_errors["As measured"] / 4
+    assert (lecture.X_train.size, lecture.classify.prototypes_.size) == (76_672, 2000)
+    assert 0.005 < lecture.pipeline_error - lecture.test_error < 0.015
+    dropped = np.flatnonzero(~lecture.select.get_support())
+    assert np.isin(dropped % 8, [0, 7]).sum() >= 15
+
+
+def test_the_answers_under_the_explorers(lecture):
+    assert lecture.on_training[0] == 0 < min(lecture.on_training[1:])
+    assert set(np.take(lecture.ks, np.argsort(lecture.on_test)[:3])) == {5, 9, 15}
+    assert set(lecture.voters[101].predict(lecture.fresh_moons.X)) == {-1}
+    error = dict(zip(lecture.sizes, lecture.learning_curve))
+    assert 0.3 < error[10] < 0.7 and error[80] < 0.1 < error[40]
+    assert error[20] - error[40] > 5 * (error[600] - error[1198])
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_claims_on_digits_hold_for_other_splits(lecture, seed):
+    X, X_test, y, y_test = train_test_split(
+        lecture.X, lecture.y, test_size=1 / 3, random_state=seed
+    )
+    reader, pipeline = (clone(model).fit(X, y) for model in (lecture.reader, lecture.pipeline))
+    assert reader.score(X, y) == 1 > reader.score(X_test, y_test) > 0.98
+    assert pipeline.score(X_test, y_test) > reader.score(X_test, y_test) - 0.025
+
+
+def test_the_experiment_supports_the_model_answer(sheet):
+    once, twice, tested = (sheet.variables[name] for name in ("once", "twice", "tested"))
+    assert twice[0] == 0 and tested[0] == max(tested) == pytest.approx(0.3, abs=0.02)
+    assert once[0] == max(once)
+
+
+MISTAKES = {
+    "class_mean": [
+        ("axis=0", "axis=1", "each pattern"),
+        ("axis=0", "", "all the numbers"),
+        ("X[y == label]", "X", "have the label"),
+    ],
+    "class_error": [
+        ("!= label", "== label", "read rightly"),
+        ("predicted[y == label]", "y[predicted == label]", "predicted as 8"),
+        ("predicted[y == label] != label", "predicted != y", "all classes together"),
+        ("np.mean", "np.sum", "number of mistakes"),
+    ],
+    "city_block": [
+        ("np.abs(X - x)", "(X - x)", "cancelled"),
+        ("axis=1", "axis=0", "each feature"),
+        ("def city_block(X, x): return np.linalg.norm(X - x, axis=1)", "Euclidean"),
+    ],
+    "vote": [
+        ("[:k]", "[-k:]", "far patterns"),
+        ("labels[counts.argmax()]", "counts.argmax()", "a position"),
+        ("labels[counts.argmax()]", "voters.mean()", "Labels are names"),
+        ("labels[counts.argmax()]", "voters[0]", "very nearest"),
+    ],
+    "rescale": [
+        ("X_train.m", "X_new.m", "Only the training set"),
+        ("axis=0", "", "whole matrix"),
+        ("(high - low)", "high", "the range"),
+    ],
+    "leave_one_out": [
+        ("np.delete(X, i, axis=0), X[i])", "np.delete(X, i, axis=0), X[i]); k = 1", "the k that"),
+        ("!= y[i]", "== y[i]", "accuracy"),
+        (
+            "def leave_one_out(X, y, k):\n"
+            "    return np.mean([vote(city_block(X, x), y, k) for x in X] != y)",
+            "voted for itself",
+        ),
+        ("np.delete(y, i)", "y", "not out of y"),
+    ],
+}
+
+OTHER_METHODS = {
+    "class_mean": "def class_mean(X, y, label): return np.average(X, 0, weights=y == label)",
+    "class_error": """
+def class_error(y, predicted, label):
+    wrong = [guess != truth for truth, guess in zip(y, predicted) if truth == label]
+    return sum(wrong) / len(wrong)
+""",
+    "city_block": "def city_block(X, x): return [sum(abs(row - x)) for row in X]",
+    "vote": """
+from collections import Counter
+def vote(distances, y, k):
+    return Counter(y[distances <= sorted(distances)[k - 1]]).most_common(1)[0][0]
+""",
+    "rescale": "def rescale(old, new): new -= old.min(0); new /= np.ptp(old, axis=0); return new",
+    "leave_one_out": """
+def leave_one_out(X, y, k):
+    distances = np.array([city_block(X, x) for x in X])
+    np.fill_diagonal(distances, np.inf)
+    return np.mean([vote(row, y, k) for row in distances] != y)
+""",
+}
+
+
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=["leave_one_out"])
