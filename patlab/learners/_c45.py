@@ -195,6 +195,7 @@ class C45Classifier(TreeClassifier):
     is a category that the node never saw, goes down every branch in proportion to its size.
     A branch is then replaced by a leaf if that lowers a pessimistic estimate of its errors.
     Quinlan's program can also raise a branch into its parent's place; this one does not.
+    Growth stops where no single question gains, so it can miss a pure interaction such as XOR.
 
     Parameters
     ----------

@@ -17,7 +17,8 @@ from patlab.learners._tree import Tree
 
 def bootstrap(weights: Vector, rng: np.random.Generator) -> Indices:
     """How often each pattern comes up in m draws with replacement, in proportion to its weight."""
-    return rng.multinomial(len(weights), weights / weights.sum())
+    m = len(weights)
+    return np.bincount(rng.choice(m, size=m, p=weights / weights.sum()), minlength=m)
 
 
 def leaf_shares(tree: Tree, X: Matrix) -> Matrix:

@@ -51,7 +51,8 @@ def plot_tree(
     if max_depth is not None:
         check_integer("max_depth", max_depth)
     names, tree = model._feature_names(feature_names), model.tree_
-    width, height = np.array(ax.get_window_extent().size) * 72 / ax.figure.dpi
+    ax.set_axis_off()
+    width, height = _size_in_points(ax)
     depth = min(max_depth or np.inf, max(1, int(height / (LEVEL * SMALLEST) - 0.6)))
 
     near = np.flatnonzero(tree.depth <= depth).tolist()
@@ -88,11 +89,18 @@ def plot_tree(
             bar = y + min(0.5 + gap / 2, 1 - gap * 0.9)
             lines += [(left, y + 1), (left, bar), (right, bar), (right, y), (np.nan, np.nan)]
             write(
-                node, (bar - y + gap * 0.8) / 2, answers[node], ec="none", boxstyle="square,pad=0"
+                node, (bar - y + gap * 0.8) / 2, answers[node], ec="none", boxstyle="square,pad=0.1"
             )
     ax.plot(*np.reshape(lines, (-1, 2)).T, color="#999999", linewidth=0.9)
     ax.set(xlim=(-0.5, n_ends - 0.5), ylim=(0.25 - levels, 0.25))
-    ax.set_axis_off()
+
+
+def _size_in_points(ax: Axes) -> list[float]:
+    """The width and height that the Axes will have once its figure is laid out."""
+    figure: Any = ax.figure.figure  # the whole figure, also from within a subfigure
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    return [pixels * 72 / figure.dpi for pixels in ax.get_window_extent().size]
 
 
 def _nodes_to_open(tree: Tree, max_ends: int, max_depth: float) -> set[int]:
