@@ -233,7 +233,7 @@ def gradient_descent(
         descent = follow(steps, max_iter, least_gain, patience if waits else np.inf, monitor)
 
     # Patience also runs out on a risk that is rising. Far above its start, that is no minimum.
-    if waits and descent.outcome == "converged" and descent.risk > 2 * abs(descent.risks[0]):
+    if waits and descent.outcome == "converged" and descent.risks[-1] > 2 * abs(descent.risks[0]):
         descent = replace(descent, outcome="diverged")
 
     if warn and descent.outcome == "diverged":

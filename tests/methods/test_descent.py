@@ -74,7 +74,10 @@ def test_batch_descent_reaches_the_closed_form_just_below_the_limit_and_not_abov
     assert above.outcome == "diverged" and np.isfinite(above.weights).all()
 
 
-@pytest.mark.parametrize("options", [{}, {"n_patterns": 40}, {"n_patterns": 40, "batch_size": 40}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"monitor": np.linalg.norm}, {"n_patterns": 40}, {"n_patterns": 40, "batch_size": 40}],
+)
 @pytest.mark.parametrize("factor", [2.5, 1e300])
 def test_divergence_is_never_called_convergence(options, factor):
     objective, _, curvature = least_squares(0)
