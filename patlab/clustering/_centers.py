@@ -29,6 +29,10 @@ def assign(X: Matrix, centers: Matrix) -> tuple[Indices, Vector]:
         distances = squared_distances(X[block], centers)
         labels[block] = distances.argmin(axis=1)
         nearest[block] = distances[np.arange(len(distances)), labels[block]]
+        # The quick distances are accurate only in proportion to that from the first centre.
+        if (unsure := start + np.flatnonzero(nearest[block] < 1e-7 * distances[:, 0])).size:
+            exact = cdist(X[unsure], centers, "sqeuclidean")
+            labels[unsure], nearest[unsure] = exact.argmin(axis=1), exact.min(axis=1)
     return labels, nearest
 
 

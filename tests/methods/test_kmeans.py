@@ -53,6 +53,14 @@ def test_a_large_offset_changes_nothing(seed, n):
     assert there.inertia_ == pytest.approx(here.inertia_, rel=1e-6)
 
 
+def test_a_wild_pattern_does_not_blur_the_others():
+    X, y = make_blobs(60, 9 * np.eye(3, 12), random_state=0)
+    X = np.vstack([np.full(12, 1e9), X])
+    model = KMeans(4, init=X[:4]).fit(X)
+    assert model.labels_.tolist() == [0, *(y + 1)]
+    assert model.inertia_ == pytest.approx(np.sum((X - model.cluster_centers_[model.labels_]) ** 2))
+
+
 @pytest.mark.parametrize("init", ["k-means++", "random"])
 @pytest.mark.parametrize("low, residue", [(2, 0), (0.1, 1e-30)])
 def test_too_few_distinct_patterns_give_no_inertia_and_a_warning(init, low, residue):
