@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+
+from patlab.reduction import PCA, FastICA, FisherDiscriminant
+from patlab.selection import FilterSelector, mutual_information
+
+
+def test_the_variance_ratios_of_iris(lecture):
+    for shares in (lecture.iris_shares, lecture.iris_pca.explained_variance_ratio_):
+        assert shares.round(4).tolist() == [0.9246, 0.0531, 0.0171, 0.0052]
+    np.testing.assert_allclose(
+        abs(lecture.iris_components), abs(lecture.iris_pca.transform(lecture.iris))
+    )
+
+
+def test_pca_loses_the_classes_where_fisher_keeps_them(lecture):
+    (_, most, _, pca_error), (_, little, _, fisher_error) = lecture.gate_rows
+    assert pca_error > 0.4 and fisher_error < 0.02
+    assert round(most / (most + little), 2) == 0.95
+    model = FisherDiscriminant().fit(lecture.fish, lecture.species)
+    assert model.components_[0] == pytest.approx(lecture.rivals["Fisher"])
+    for seed in range(10):
+        X, y = lecture.catch(200, np.random.default_rng(seed))
+        assert lecture.fisher_ratio(PCA(1).fit_transform(X), y) < 0.15
+        assert lecture.fisher_ratio(FisherDiscriminant().fit_transform(X, y), y) > 4
+
+
+def test_ica_recovers_sources_where_pca_does_not(lecture):
+    for (_, *by_pca), (_, *by_ica) in (lecture.signal_rows, lecture.photo_rows):
+        assert max(by_pca) < 0.9 and min(by_ica) > 0.95
+    for sources, mixed in [(lecture.sources, lecture.heard), (lecture.photos, lecture.exposures)]:
+        for seed in range(1, 9):
+            found = FastICA(random_state=seed).fit_transform(mixed)
+            assert lecture.likeness(sources, found).min() > 0.95
+
+
+def test_ica_fails_on_four_gaussian_sources(lecture):
+    recovery = lecture.recovery
+    assert max(recovery["Gaussian"]) < 0.95 < min(recovery["flat"] + recovery["peaked"])
+
+
+def test_the_answers_to_the_explorers(lecture):
+    assert (lecture.variances.argmax(), lecture.ratios.argmax()) == (34, 120)
+    assert lecture.ratios[[114, 126]].max() < lecture.ratios.max() / 2 < lecture.ratios[115]
+    assert lecture.shares_kept[20] < 0.9 < lecture.shares_kept[21]
+    clean = lecture.digits[:300]
+    noisy = clean + 4 * lecture.speckle
+    assert np.argmin([np.mean((clean - lecture.rebuild(noisy, q)) ** 2) for q in range(65)]) == 14
+
+    for angle in (20, 50, 90, 135):
+        A = np.array([lecture.direction(0), 0.8 * lecture.direction(angle)])
+        for kind, recordings in lecture.pairs.items():
+            fits = [lecture.quiet_ica(S @ A, fun="cube", random_state=0) for S in recordings]
+            worst = min(
+                lecture.likeness(S, fit.transform(S @ A)).min() for S, fit in zip(recordings, fits)
+            )
+            assert worst < 0.9 if kind == "Gaussian" else worst > 0.99
+
+
+def test_the_claims_in_the_prose(lecture):
+    assert lecture.lost == pytest.approx(lecture.digit_pca.explained_variance_[10:].sum())
+    assert all(likeness > 0.999 for _, likeness in lecture.practice_rows)
+    real = FisherDiscriminant().fit(lecture.wine, lecture.cultivar).fisher_ratios_
+    for seed in range(5):
+        noise = np.random.default_rng(seed).normal(size=lecture.pure_noise.shape)
+        assert (FisherDiscriminant().fit(noise, lecture.cultivar).fisher_ratios_ > real).all()
+
+
+@pytest.mark.parametrize("split", range(5))
+def test_the_claims_on_digits_hold_for_other_splits(lecture, split):
+    def error(reducer):
+        return lecture.digit_error(reducer, split)
+
+    for q in (3, 4):
+        pixels = FilterSelector(mutual_information, q)
+        assert error(FisherDiscriminant(q)) < error(PCA(q)) < error(pixels)
+    assert error(PCA(20)) == pytest.approx(error("passthrough"), abs=0.01)
+    assert error(PCA(45, whiten=True)) > error(PCA(45)) + 0.015
+
+
+def test_the_experiment_supports_the_model_answer(sheet):
+    training, others = sheet.variables["errors"].T
+    assert 4 <= sheet.variables["sizes"][others.argmin()] <= 16
+    assert min(others[0], others[-1]) > 1.8 * others.min()
+    assert training[0] > 0.04 and training[-1] == 0
+
+
+MISTAKES = {
+    "components_needed": [
+        (" + 1", "", "counts from 0"),
+        ("np.sort(eigenvalues)[::-1]", "eigenvalues", "Sort them"),
+        ("[::-1]", "", "from the largest"),
+        (">= share", "> share", "met exactly"),
+    ],
+    "power_method": [
+        ("np.linalg.norm(w)", "1", "length 1"),
+        ("np.linalg.norm(w)", "w.sum()", "their squares"),
+        ("covariance @ w", "covariance @ start", "after one step"),
+        ("    w = w / np.linalg.norm(w)", "w = w / np.linalg.norm(w)", "overflow"),
+        ("def power_method(C, w, steps): return np.linalg.eigh(C)[1][:, -1]", "exact eigenvector"),
+    ],
+    "whiten_upright": [
+        ("rowvar=False", "rowvar=False, bias=True", "m - 1"),
+        ("(X - X.mean(axis=0))", "X", "not centred"),
+        ("np.sqrt(eigenvalues)", "eigenvalues", "not standard deviations"),
+        (" @ V.T", "", "turned back"),
+        ("def whiten_upright(X): return (X - X.mean(0)) / X.std(0, ddof=1)", "as correlated"),
+    ],
+    "crosstalk": [
+        ("1 - power", "power", "own share"),
+        ("(W @ A) ** 2", "abs(W @ A)", "amplitude"),
+        ("axis=1", "axis=0", "down the columns"),
+        ("W @ A", "A @ W", "for AW"),
+        ("power.max(axis=1)", "(W @ A).max(axis=1) ** 2", "negative weight"),
+        ("power.max(axis=1)", "power.diagonal()", "any order"),
+    ],
+    "fisher_after_pca": [
+        ("np.linalg.solve(deviations.T @ deviations, high - low)", "(high - low)", "Discount"),
+        ("[:, -q:]", "[:, :q]", "least variance"),
+        ("return V @ ", "return ", "Take it back"),
+        ("np.cov(X, rowvar=False)", "X.T @ X", "centre"),
+        ("deviations.T @ deviations", "np.cov(Z[y > 0].T) + np.cov(Z[y < 0].T)", "unequal size"),
+    ],
+}
+
+OTHER_METHODS = {
+    "components_needed": (
+        "def components_needed(e, s): return sum(np.cumsum([0, *sorted(e)[::-1]]) < s * sum(e))"
+    ),
+    "power_method": """
+def power_method(C, start, steps):
+    w = np.linalg.matrix_power(C / np.trace(C), steps) @ start
+    return list(-w / np.hypot.reduce(w))
+""",
+    "whiten_upright": """
+from scipy.linalg import sqrtm
+def whiten_upright(X):
+    return np.linalg.solve(sqrtm(np.cov(X.T)), (X - X.mean(0)).T).T
+""",
+    "crosstalk": "def crosstalk(W, A): return [1 - max(abs(r)) ** 2 / (r @ r) for r in W @ A]",
+    "fisher_after_pca": """
+def fisher_after_pca(X, y, q):
+    W = np.linalg.svd(X - X.mean(0))[2][:q]
+    return -np.linalg.lstsq((X - X.mean(0)) @ W.T, y)[0] @ W
+""",
+}
+
+
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=[])
