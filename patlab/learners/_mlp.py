@@ -175,7 +175,7 @@ class MLPClassifier(SparseInputMixin, BayesClassifier):
             self._keep(self._restart(X.shape[1], Y.shape[1], np.zeros_like(self.classes_, int)), [])
         counts = self._counts + np.bincount(codes, minlength=len(self.classes_))
         by_class = class_weights(self.class_weight, self.classes_, counts)
-        total = by_class @ counts
+        total = float(by_class @ counts)
         weights = by_class[codes] * counts.sum() / total
         objective = self.network_.objective(X, Y, loss, self.alpha / total, weights)
 
