@@ -136,4 +136,4 @@ def check_batch(
     if strangers:
         raise ValueError(f"y holds {strangers[0]!r}, which is not in classes {known.tolist()}.")
     estimator.classes_ = known
-    return X, np.searchsorted(known, y), first
+    return X, np.searchsorted(known, np.asarray(y)), first

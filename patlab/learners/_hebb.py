@@ -61,9 +61,9 @@ class HebbClassifier(LinearClassifier):
     def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
         if first:
             self._moments = Moments(X, len(self.classes_))
-        self._moments.add(X, codes)
-        counts = self._moments.counts
+        counts = self._moments.counts + np.bincount(codes, minlength=len(self.classes_))
         self.priors_ = priors_from_counts(self.priors, counts)
+        self._moments.add(X, codes)
         means, variances = self._moments.within_classes()
         centre, overall = self._moments.overall()
         pooled = (counts @ variances / counts.sum() + RIDGE * overall)[overall > 0]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from patlab._arrays import one_hot
+from patlab._arrays import in_blocks, one_hot
 from patlab._typing import Data, Indices, Matrix, Vector
 from patlab._validation import check_labelled, check_query, check_square, class_priors
 from patlab.learners._base import BayesClassifier
@@ -84,7 +84,8 @@ class LinearDiscriminantAnalysis(BayesClassifier):
         return self
 
     def _log_joint(self, X: Data) -> Matrix:
-        return (check_query(self, X) - self._origin) @ self._weights.T + self._biases
+        X, W = check_query(self, X), self._weights
+        return in_blocks(lambda block: (block - self._origin) @ W.T + self._biases, X, X.shape[1])
 
     def _subset_predictor(
         self, X: Matrix, codes: Indices, queries: Matrix

@@ -75,9 +75,9 @@ class GaussianNB(SparseInputMixin, BayesClassifier):
         if first:
             self._moments = Moments(X, len(self.classes_))
         check_real("var_smoothing", self.var_smoothing)
+        counts = self._moments.counts + np.bincount(codes, minlength=len(self.classes_))
+        self.class_count_, self.class_prior_ = counts, priors_from_counts(self.priors, counts)
         self._moments.add(X, codes)
-        self.class_count_ = self._moments.counts
-        self.class_prior_ = priors_from_counts(self.priors, self.class_count_)
         self._means, variances = self._moments.within_classes()
         _, overall = self._moments.overall()
         self._varying = overall > 0
@@ -148,9 +148,10 @@ class BernoulliNB(SparseInputMixin, BayesClassifier):
             self.feature_count_ = np.zeros((n_classes, X.shape[1]))
         check_real("alpha", self.alpha, strict=True)
         check_real("binarize", self.binarize)
-        self.feature_count_ = self.feature_count_ + class_sums(self._present(X), codes, n_classes)
-        self.class_count_ = counts = self.class_count_ + np.bincount(codes, minlength=n_classes)
+        counts = self.class_count_ + np.bincount(codes, minlength=n_classes)
         self.class_log_prior_ = log_priors(priors_from_counts(self.class_prior, counts), counts)
+        self.class_count_ = counts
+        self.feature_count_ = self.feature_count_ + class_sums(self._present(X), codes, n_classes)
         chances = (self.feature_count_ + self.alpha) / (counts[:, None] + 2 * self.alpha)
         self._chances = np.minimum(chances, np.nextafter(1, 0))  # a tiny α may round to 1
         self.feature_log_prob_ = np.log(chances)

@@ -170,14 +170,14 @@ class Perceptron(LinearClassifier):
         return self._answer(self.average)
 
     def _start(self) -> None:
-        for name in ("average", "shuffle"):
-            check_choice(name, getattr(self, name), [True, False, np.True_, np.False_])
         n_neurons = len(self.classes_) if len(self.classes_) > 2 else 1
         self._W, self._missed = np.zeros((2, self.n_features_in_ + 1, n_neurons))
         self._visits = self.n_iter_ = self.n_mistakes_ = 0
         room = int(np.clip(HISTORY_SIZE // self._W.size, 3, 500))
         self._recorder, self._in_full = Recorder[Step](room), room // 2
         self._recorder.add(Step(-1, self._W.T.copy()))
+        for name in ("average", "shuffle"):
+            check_choice(name, getattr(self, name), [True, False, np.True_, np.False_])
 
     def _pass(self, Z: Data, codes: Indices, order: Indices) -> int:
         """Visit the patterns in the given order, and return the number of mistakes."""

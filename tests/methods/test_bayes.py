@@ -229,6 +229,14 @@ def test_batches_give_the_same_model_as_one_fit(model):
     close(online.fit(X, y).predict_proba(X), expected)
 
 
+def test_a_refused_batch_is_not_counted():
+    model = GaussianNB(priors=[1, 1])
+    with pytest.raises(ValueError, match="priors"):
+        model.partial_fit([[0], [1]], [0, 1], classes=[0, 1])
+    model.set_params(priors=None).partial_fit([[0], [1]], [0, 1])
+    assert model.class_count_.tolist() == [1, 1]
+
+
 @each(NAIVE)
 def test_bad_batches_are_refused(model):
     model = clone(model)
