@@ -1,0 +1,190 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from scipy.stats import norm
+from sklearn.preprocessing import scale
+
+from patlab import datasets, learners
+
+CONSISTENT = {
+    "tilted": ["linear", "quadratic", "mixture of 2", "Parzen", "√m neighbours"],
+    "nested": ["naive Bayes", "quadratic", "mixture of 2", "Parzen", "√m neighbours"],
+}
+
+
+@pytest.mark.parametrize("world", CONSISTENT)
+def test_the_closed_form_is_the_error_of_the_bayes_rule(lecture, world):
+    X, y = lecture.draw(world, 400_000, np.random.default_rng(0))
+    error = np.mean(np.sign(lecture.best_f[world](X)) != y)
+    assert error == pytest.approx(lecture.bayes_error[world], abs=0.002)
+
+
+@pytest.mark.parametrize("world", CONSISTENT)
+def test_errors_approach_the_bayes_error_unless_an_assumption_is_false(lecture, world):
+    floor = lecture.bayes_error[world]
+    again = lecture.mean_errors(world, 2000, 2, np.random.default_rng(1))
+    for name, curve, other in zip(lecture.methods, lecture.curves[world].T, again):
+        if name in CONSISTENT[world]:
+            assert curve[0] > floor + 0.04, name
+            assert [curve[-1], other] == pytest.approx([floor] * 2, abs=0.015), name
+        else:
+            assert min(curve[-1], other) > floor + 0.04, name
+    assert lecture.curves[world][-1, -1] < 2 * floor  # one neighbour
+    assert list(lecture.methods)[lecture.curves[world][0].argmin()] == CONSISTENT[world][0]
+
+
+def test_the_linear_discriminant_mislabels_three_irises(lecture):
+    assert lecture.wrong.tolist() == [70, 83, 133]
+    assert np.array_equal(lecture.linear.predict(lecture.iris.X), lecture.guesses)
+
+
+def test_the_prior_overturns_the_densities(lecture):
+    assert lecture.densities.argmax() == 1 and lecture.posteriors.argmax() == 0
+
+
+def test_priors_and_costs_move_the_boundary(lecture):
+    def cheapest(prior, miss_cost):
+        left, right = Figure().subplots(1, 2)
+        lecture.boundary.function(left, right, prior, miss_cost)
+        curve, point = (line.get_xydata() for line in right.lines)
+        assert point[0, 1] <= curve[:, 1].min()
+        return point[0]
+
+    low, high = lecture.low, lecture.high
+    assert cheapest(0.01, 0.1)[0] > high
+    assert cheapest(0.2, 4)[0] == pytest.approx((low + high) / 2)
+    worst = cheapest(0.5, 1)[1]
+    assert worst == pytest.approx(norm.sf((high - low) / lecture.spread / 2))
+    assert round(worst, 2) == 0.04 and worst > max(cheapest(0.45, 1)[1], cheapest(0.55, 1)[1])
+
+
+def test_copied_features_raise_confidence_and_not_accuracy(lecture):
+    _, accuracy, confidence = np.transpose(lecture.copy_rows)
+    assert np.ptp(accuracy) < 0.01 and 0.85 < accuracy[0] < 0.9
+    assert accuracy[0] + 0.05 < confidence[0] < confidence[1] < confidence[2]
+
+
+def test_three_components_beat_one_and_fifteen(lecture):
+    one, three, fifteen = lecture.mixture_errors
+    assert three < fifteen < one
+    wins = 0
+    for seed in range(1, 7):
+        X, y = datasets.make_moons(3150, noise=0.22, random_state=seed)
+        X = scale(X)
+        one, three, fifteen = (
+            learners.GaussianMixtureClassifier(J, reg_covar=0.002, random_state=0)
+            .fit(X[:150], y[:150])
+            .score(X[150:], y[150:])
+            for J in (1, 3, 15)
+        )
+        assert three > one
+        wins += three > fifteen
+    assert wins >= 4
+
+
+def test_the_best_window_is_neither_the_narrowest_nor_the_widest(lecture):
+    errors = lecture.test_errors
+    assert lecture.train_errors[0] == 0
+    assert min(errors) < errors[0] < errors[-1]
+
+
+def test_the_claims_on_real_data(lecture):
+    digits = {name: errors[-1] for name, errors in lecture.real_errors.items()}
+    for name in ("quadratic", "naive Bayes"):
+        assert digits[name] < 0.7 * digits[f"{name}, not regularised"]
+    assert digits["quadratic"] < digits["linear"] < digits["naive Bayes"]
+    assert max(lecture.gaps.values()) < 1e-6
+
+
+def test_the_experiment_supports_the_model_answer(sheet):
+    fees, wrong = sheet.variables["fees"], np.array(sheet.variables["wrong"])
+    assert (wrong[fees < 1e-3] > 5 * fees[fees < 1e-3]).all()
+    assert wrong[0] < wrong[-1] / 2
+
+
+MISTAKES = {
+    "bayes_error": [
+        ("1 - joint", "joint", "being right"),
+        ("max(axis=0)", "max(axis=1)", "best class for each value"),
+        ("1 - joint.max", "joint.min", "every class but the winner"),
+        (
+            "joint.max(axis=0).sum()",
+            "joint[table.argmax(axis=0), range(table.shape[1])].sum()",
+            "densities alone",
+        ),
+    ],
+    "posteriors": [
+        (" * priors", "", "priors have dropped out"),
+        ("highest) * priors", "highest + priors)", "added the priors"),
+        ("joint / joint.sum(axis=1, keepdims=True)", "joint / joint.sum()", "sum to 1"),
+        (" - highest", "", "subtract from each row"),
+        (" - highest", " - highest.max()", "subtract from each row"),
+    ],
+    "cheapest_action": [
+        ("loss.T", "loss", "transposed"),
+        ("argmin", "argmax", "dearest"),
+        ("def cheapest_action(p, loss): return p.argmax(axis=1)", "most probable"),
+    ],
+    "poisson_scores": [
+        (" - rates.sum(axis=1)", "", "exp(-λ) is missing"),
+        (" / np.sum(y == c)", "", "totals"),
+        ("np.sum(y == c)", "len(y)", "size of the class"),
+        ("(1 + X", "(X", "1 is missing"),
+        ("(1 + X[y == c].sum(axis=0)) /", "1 + X[y == c].sum(axis=0) /", "before you divide"),
+    ],
+    "held_out_score": [
+        ("(len(x) - 1)", "len(x)", "divide by m - 1"),
+        ("np.pi) * h", "np.pi)", "area 1"),
+        ("(2 * h**2)", "h**2", "exponent"),
+        ("np.fill_diagonal(windows, 0)", "windows[x[:, None] == x] = 0", "the same value"),
+        ("np.fill_diagonal(windows, 0)", "return np.log(windows.mean(1)).mean()", "own window"),
+        ("1)).mean()", "1)).sum()", "Take their mean"),
+        ("- 1)).mean()", "- 1) @ np.ones(len(x)) / len(x))", "logarithm of the mean"),
+    ],
+    "read_or_refer": [
+        ("np.bincount(y) / len(y)", "np.full(2, 0.5)", "priors are not equal"),
+        ("priors), fee)", "priors), 9)", "never asked"),
+        ("priors), fee)", "priors), 0)", "always asked"),
+        ("1 - np.eye", "np.eye", "wrong way round"),
+    ],
+}
+
+OTHER_METHODS = {
+    "bayes_error": """
+def bayes_error(table, priors):
+    return sum(sum(sorted(column * priors)[:-1]) for column in table.T)
+""",
+    "posteriors": """
+def posteriors(logs, priors):
+    logs = logs + np.log(priors)
+    return [1 / np.exp(row[None] - row[:, None]).sum(axis=1) for row in logs]
+""",
+    "cheapest_action": """
+def cheapest_action(p, loss):
+    return [min(range(len(loss)), key=lambda a: loss[a] @ row) for row in p]
+""",
+    "poisson_scores": """
+def poisson_scores(X, y, queries):
+    members = np.eye(y.max() + 1)[y]
+    rates = (members.T @ X + 1) / members.sum(axis=0)[:, None]
+    return (queries[:, None] * np.log(rates) - rates).sum(axis=2)
+""",
+    "held_out_score": """
+def held_out_score(x, h):
+    from scipy.stats import norm
+    totals = norm.pdf(x[:, None], x, h)[~np.eye(len(x), dtype=bool)].reshape(len(x), -1)
+    return np.log(totals.mean(axis=1)).mean()
+""",
+    "read_or_refer": """
+def read_or_refer(X, y, queries, fee):
+    p = posteriors(poisson_scores(X, y, queries), np.bincount(y) / len(y))
+    return np.where(1 - p.max(axis=1) > fee, p.shape[1], p.argmax(axis=1))
+""",
+}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # several mistakes divide by zero
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=["read_or_refer"])
