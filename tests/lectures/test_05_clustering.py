@@ -1,0 +1,180 @@
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from patlab.clustering import AgglomerativeClustering, KMeans, gap_statistic, silhouette_score
+from patlab.datasets import make_moons
+
+
+def test_inertia_never_rises(lecture):
+    assert lecture.rises == 0
+    for history in lecture.runs.values():
+        assert 2 <= len(history) <= 10  # the play button reaches the end of every run
+        assert (np.diff([step.inertia for step in history]) <= 0).all()
+
+
+def test_the_inertia_of_iris(lecture):
+    assert round(lecture.iris_model.inertia_, 3) == round(lecture.theirs.inertia_, 3) == 78.851
+    assert lecture.inertia(lecture.iris.X, lecture.iris.y) > 78.851
+    assert lecture.cross_table(lecture.iris_model, lecture.iris.y)[2] == ("virginica", 0, 14, 36)
+
+
+def test_kmeans_finds_clusters_in_noise_and_the_gap_usually_says_one(lecture):
+    assert lecture.chosen["three clouds"][:2] == (3, 3)
+    by_silhouette, by_gap, width = lecture.chosen["uniform noise"]
+    assert by_silhouette > 1 and by_gap == 1 and round(width, 1) == 0.4
+    assert lecture.verdicts.count(1) >= 0.75 * len(lecture.verdicts)
+
+
+def test_both_definitions_depend_on_scale(lecture):
+    (_, *centimetres), (_, *millimetres) = lecture.unit_rows
+    assert 6 * centimetres[0] < centimetres[1] and millimetres[0] > 6 * millimetres[1]
+    assert list(lecture.regions.values()) == [4, 2, 1]
+
+
+def test_the_answers_about_linkages(lecture):
+    for linkage in lecture.linkages:
+        moons, bridge, triangle = (
+            lecture.trees[name, linkage] for name in ("moons", "bridge", "triangle")
+        )
+        assert (adjusted_rand_score(moons.labels_, np.arange(160) % 2) == 1) == (
+            linkage == "single"
+        )
+        if linkage == "single":
+            assert np.flatnonzero(bridge.labels_).tolist() == [113]
+        else:
+            assert adjusted_rand_score(bridge.labels_[:100], np.arange(100) % 2) > 0.9
+        assert (triangle.distances_[-1] < triangle.distances_[-2]) == (linkage == "centroid")
+
+
+def test_the_numbers_in_the_prose(lecture):
+    np.testing.assert_allclose(lecture.heights, lecture.small_tree.distances_)
+    assert np.round(lecture.heights[3:5], 2).tolist() == [1.72, 3.01]
+    random, spread_out = (
+        np.mean(found < 1.01 * lecture.least) for found in lecture.endings.values()
+    )
+    assert 0.015 < random < spread_out - 0.25 and spread_out < 1
+    assert max(lecture.bird_widths, key=lecture.bird_widths.get) == 2
+    assert lecture.bird_gap.n_clusters == 3
+    assert sum(max(row[1:]) for row in lecture.bird_rows) == 342 - 15
+    assert lecture.colour_errors[2] > lecture.colour_errors[4] > lecture.colour_errors[16]
+    assert lecture.same_trees
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_claims_hold_for_other_seeds(lecture, seed):
+    assert round(KMeans(3, random_state=seed).fit(lecture.iris.X).inertia_, 3) == 78.851
+    assert gap_statistic(lecture.standard, 4, n_references=10, random_state=seed).n_clusters == 3
+    X, y = make_moons(160, noise=0.05, random_state=seed)
+    assert adjusted_rand_score(AgglomerativeClustering().fit_predict(X), y) < 0.9
+
+
+def test_the_experiment_supports_the_model_answer(sheet):
+    measured, standardised = sheet.variables["results"].values()
+    assert measured[0] > 1.9 * standardised[0] and measured[1] < standardised[1] - 0.2
+    line = np.random.default_rng(0).uniform(size=(178, 1))
+    assert silhouette_score(line, KMeans(3, random_state=0).fit_predict(line)) > 0.55
+
+
+MISTAKES = {
+    "seeding_chances": [
+        (" ** 2", "", "uses its square"),
+        ("odds / odds.sum()", "odds", "must sum to 1"),
+        (
+            "cdist(X, centers).min(axis=1) ** 2",
+            "(cdist(X, centers) ** 2).sum(1)",
+            "Only the nearest",
+        ),
+        ("cdist(X, centers)", "cdist(X, centers[-1:])", "last centre alone"),
+    ],
+    "robust_step": [
+        ("np.median", "np.mean", "minimises squared"),
+        (', "cityblock"', "", "Euclidean"),
+        ("j], axis=0)", "j])", "pooled the features"),
+        ("centers.astype(float)", "0.0 * centers", "stays where it is"),
+    ],
+    "centroid_distance": [
+        ("np.sqrt", "float", "squared distance"),
+        (" - scatter", "", "left out the scatter"),
+        ("p * ac**2 + q * bc**2", "q * ac**2 + p * bc**2", "swapped"),
+        (
+            "def centroid_distance(a, b, ab, p, q): return (p * a + q * b) / (p + q)",
+            "average linkage",
+        ),
+        (
+            "def centroid_distance(a, b, c, p, q): return (2*a*a + 2*b*b - c*c) ** 0.5 / 2",
+            "midpoint",
+        ),
+    ],
+    "cut_at": [
+        ("distance < height", "distance <= height", "exactly the height"),
+        ("= m + i", "= a", "earlier row"),
+        (
+            "from scipy.cluster.hierarchy import fcluster\n"
+            "def cut_at(merges, height): return fcluster(merges, height - 1e-9, 'distance')",
+            "calls scipy.cluster",
+        ),
+    ],
+    "silhouettes": [
+        ("(np.sum(labels == own) - 1)", "np.sum(labels == own)", "from itself"),
+        ("labels == other].mean()", "labels != own].mean()", "pools all"),
+        ("other].mean()", "other].min()", "one pattern"),
+        ("max(a, b)", "b", "larger of a and b"),
+        (
+            "from sklearn.metrics import silhouette_samples as silhouettes",
+            "calls sklearn",
+        ),
+    ],
+    "pair_agreement": [
+        ("def pair_agreement(a, b): return np.mean(a == b)", "labels themselves"),
+        (
+            "def pair_agreement(a, b): return np.mean((a[:, None] == a) == (b[:, None] == b))",
+            "itself",
+        ),
+        (") == (", ") & (", "put apart"),
+    ],
+}
+
+OTHER_METHODS = {
+    "seeding_chances": """
+def seeding_chances(X, centers):
+    odds = [min((x - c) @ (x - c) for c in centers) for x in X]
+    return [share / sum(odds) for share in odds]
+""",
+    "robust_step": """
+def robust_step(X, centers):
+    labels = np.array([np.abs(centers - x).sum(axis=1).argmin() for x in X])
+    for j in set(labels):
+        centers[j] = np.quantile(X[labels == j], 0.5, axis=0)
+    return centers
+""",
+    "centroid_distance": """
+def centroid_distance(ac, bc, ab, p, q):
+    cosine, moved = (ac**2 + ab**2 - bc**2) / (2 * ac * ab), ab * q / (p + q)
+    return (ac**2 + moved**2 - 2 * ac * moved * cosine) ** 0.5
+""",
+    "cut_at": """
+def cut_at(merges, height):
+    m = len(merges) + 1
+    above = {int(c): m + i for i, row in enumerate(merges) if row[2] < height for c in row[:2]}
+    top = lambda node: top(above[node]) if node in above else node
+    return [top(i) for i in range(m)]
+""",
+    "silhouettes": """
+def silhouettes(X, labels):
+    own = labels[:, None] == np.unique(labels)
+    means = cdist(X, X) @ own / (own.sum(axis=0) - own)
+    a, b = means[own], np.where(own, np.inf, means).min(axis=1)
+    return np.where(a < b, 1 - a / b, b / a - 1)
+""",
+    "pair_agreement": """
+def pair_agreement(a, b):
+    return 1 - np.sum((a[:, None] == a) != (b[:, None] == b)) / (len(a) * (len(a) - 1))
+""",
+}
+
+
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=[])

@@ -1,0 +1,178 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import train_test_split
+
+from patlab.clustering import FuzzyKMeans, GaussianMixture, KohonenMap
+from patlab.learners import KNeighborsClassifier
+
+
+def test_fuzziness_near_one_approaches_a_solution_of_kmeans(lecture):
+    _, moved, on_clouds, on_digits = np.transpose(lecture.fuzzy_rows)
+    assert moved[0] < 0.005 and (np.diff(moved) > 0).all()
+    assert on_clouds[0] > 0.995 and round(on_digits[-1], 2) == 0.1
+
+
+def test_the_likelihood_never_falls_unless_the_guard_is_large(lecture):
+    assert [row[2:] for row in lecture.iris_rows[:2]] == [("no", 5), ("no", 5)]
+    assert lecture.iris_rows[2][2] == "yes"
+    for shape in ("full", "diag", "spherical"):
+        for seed in range(6):
+            assert (
+                np.diff([step.log_likelihood for step in lecture.em_run(shape, seed)]) >= 0
+            ).all()
+
+
+def test_a_tenth_as_many_averaged_prototypes_cost_under_one_and_a_half_points(lecture):
+    whole, averaged, actual, random, condensed = (row[2] for row in lecture.final_rows)
+    assert round(lecture.final_rows[0][1] / len(lecture.fits["averaged", 12][0].prototypes_)) == 10
+    assert 0 < averaged - whole < 1.5 and averaged < actual < random
+    assert (round(averaged - whole), round(actual - whole)) == (1, 2)
+    assert abs(condensed - actual) < 0.7
+
+
+def test_it_holds_on_other_splits(lecture):
+    accuracies = []
+    for seed in range(5, 13):
+        X, X_test, y, y_test = train_test_split(*lecture.digits, test_size=1 / 3, random_state=seed)
+        models = [KNeighborsClassifier(1).fit(X, y)]
+        models += [lecture.reduced(kind, 12, X, y) for kind in lecture.kinds]
+        accuracies.append([model.score(X_test, y_test) for model in models])
+    whole, averaged, actual, random = np.mean(accuracies, axis=0)
+    assert averaged > whole - 0.015 and averaged > actual > random
+
+
+def test_the_answers_about_em(lecture):
+    def ending(shape, seed):
+        return lecture.em_run(shape, seed)[-1].log_likelihood
+
+    assert [seed for seed in range(6) if ending("full", seed) < -3.2] == [4]
+    assert max(ending(shape, seed) for shape in ("diag", "spherical") for seed in range(6)) < -3.5
+    gains = np.diff([step.log_likelihood for step in lecture.em_run("full", 0)])
+    assert gains[20:].max() > 20 * gains[:20].min()
+    start = lecture.em_run("full", 4)[0].means
+    patient = GaussianMixture(3, means_init=start, tol=1e-10, max_iter=5000).fit(lecture.streaks)
+    assert patient.lower_bound_ < -3.5
+
+
+def test_the_answers_about_units(lecture):
+    assert np.sort(lecture.contests[False].wins_)[1] < 5
+    assert np.bincount(lecture.contests[True].labels_).tolist() == [80, 80, 80]
+    sheet, chain, winner_only, conscience = lecture.rules.values()
+    assert np.linalg.norm(sheet.cluster_centers_, axis=1).min() < 0.45
+    assert len(set(chain.labels_)) == len(set(conscience.labels_)) == 36
+    assert np.sum(winner_only.wins_ == 0) > 18
+    assert len({len(model.history_) for model in lecture.rules.values()}) == 1
+
+
+def test_the_other_numbers_in_the_prose(lecture):
+    leftmost = lecture.fuzzy[2].memberships([[-2, -1], [-12, -1], [-1e6, -1]])[:, 0]
+    assert leftmost[0] > 0.95 > 0.5 > leftmost[1] > leftmost[2] == pytest.approx(1 / 3, abs=1e-3)
+
+    def enough(kind):
+        target = lecture.whole_errors.mean() + 1
+        return min(size for size in lecture.sizes if lecture.errors[kind, size].mean() < target)
+
+    assert enough("averaged") in (8, 12) and enough("actual") == 48
+    assert min(lecture.kinds, key=lambda kind: lecture.errors[kind, 1].mean()) == "averaged"
+    assert len(lecture.everything.prototypes_) == 1198
+    assert lecture.condensed_sizes[0.12] < 15 < 60 < lecture.condensed_sizes[0.35]
+    assert lecture.likelihoods[0] == pytest.approx(lecture.likelihoods[1], abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_the_claims_hold_for_other_seeds(lecture, seed):
+    X = lecture.digits.X
+    assert FuzzyKMeans(10, n_init=1, random_state=seed).fit(X).memberships(X).max() < 0.105
+    chain = KohonenMap((1, 36), **lecture.common | {"random_state": seed}).fit(lecture.ring)
+    assert len(set(chain.labels_)) >= 34
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_experiment_supports_the_model_answer(sheet, seed):
+    whole, averaged, condensed = sheet.variables["trial"](seed).values()
+    assert condensed[1] > whole[1] > averaged[1] > averaged[3]
+    assert condensed[0] > 4 * condensed[2] and condensed[3] < condensed[1] / 3
+
+
+MISTAKES = {
+    "fuzzy_centers": [
+        ("memberships**q", "memberships", "fuzzifier"),
+        ("memberships**q", "memberships**2", "not always 2"),
+        ("weights.sum", "memberships.sum", "same weights"),
+    ],
+    "coin_shares": [
+        ("weights * np.exp", "np.exp", "left out the weights"),
+        ("tosses - heads", "0 * heads", "Each tail"),
+        (" - logs.max(axis=1, keepdims=True)", "", "logarithms"),
+        ("joint.sum(axis=1", "joint.sum(axis=0", "columns sum to 1"),
+    ],
+    "coin_update": [
+        (
+            "(heads @ shares) / (tosses @ shares)",
+            "heads / tosses @ shares / shares.sum(0)",
+            "more evidence",
+        ),
+        ("shares.mean(axis=0)", "shares.sum(axis=0)", "sum to 1"),
+        ("shares.mean(axis=0)", "tosses @ shares / tosses.sum()", "not of the tosses"),
+    ],
+    "quantise": [
+        ("else -1", "else 1", "should move away"),
+        ("else -1", "else 0", "stand still"),
+        ("norm(x - moved", "norm(x - units", "before anything moved"),
+        ("units.copy()", "units", "copy of units"),
+    ],
+    "folded_share": [
+        ("np.maximum(", "np.add(", "corner"),
+        ("steps > 1", "np.ptp(best_two, axis=1) > 1", "units' numbers"),
+        ("np.mean(", "np.sum(", "share of the patterns"),
+    ],
+    "trusted": [
+        ("np.inf", "0", "voted for itself"),
+        ("> k / 2", ">= k / 2", "Exactly half"),
+        ("> k / 2", "<= k / 2", "to drop"),
+    ],
+}
+
+OTHER_METHODS = {
+    "fuzzy_centers": """
+def fuzzy_centers(X, U, q):
+    return [sum(w**q * x for w, x in zip(u, X)) / sum(u**q) for u in U.T]
+""",
+    "coin_shares": """
+def coin_shares(heads, tosses, weights, biases):
+    from scipy.stats import binom
+    joint = weights * binom.pmf(heads[:, None], tosses[:, None], biases)
+    return joint / joint.sum(axis=1)[:, None]
+""",
+    "coin_update": """
+def coin_update(heads, tosses, shares):
+    return np.transpose([(r.mean(), sum(r * heads) / sum(r * tosses)) for r in shares.T])
+""",
+    "quantise": """
+def quantise(units, unit_labels, X, y, eta):
+    units = list(units)
+    for x, label in zip(X, y):
+        j = cdist([x], units).argmin()
+        rate = eta if label == unit_labels[j] else -eta
+        units[j] = (1 - rate) * units[j] + rate * x
+    return units
+""",
+    "folded_share": """
+def folded_share(X, units, columns):
+    places = np.array([divmod(j, columns) for j in range(len(units))])
+    first, second = np.argpartition(cdist(X, units), 1)[:, :2].T
+    return np.mean(cdist(places, places)[first, second] > 1.5)
+""",
+    "trusted": """
+def trusted(X, y, k):
+    from scipy.spatial import KDTree
+    neighbours = KDTree(X).query(X, k + 1)[1][:, 1:]
+    return [list(y[row]).count(label) >= k // 2 + 1 for row, label in zip(neighbours, y)]
+""",
+}
+
+
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=[])
