@@ -182,3 +182,36 @@ def site(folder: Path) -> None:
 
     for line in build_site(folder):
         click.echo(line)
+
+
+@main.command()
+@click.argument("file", type=PATH)
+@click.option("--target", metavar="COLUMN", help="The class: a name, or a position from 0.")
+@click.option("--out", type=PATH, metavar="report.html", help="Also write a page with figures.")
+@click.option("--tune", is_flag=True, help="Add the error after tuning inside each fold (slow).")
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="K")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.")
+@click.option("--header/--no-header", default=None, help="Whether the first row holds names.")
+@click.option("--separator", metavar="CHAR", help="The mark between columns.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1250.")
+@click.option("--sheet", metavar="NAME", help="The worksheet that holds the table.")
+@click.option("--missing", multiple=True, metavar="TEXT", help="Another mark for a gap.")
+@click.option("--categorical", multiple=True, metavar="COLUMN", help="Its numbers are codes.")
+@click.option("--drop", multiple=True, metavar="COLUMN", help="Leave it out.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="It only looks like an id.")
+def compare(
+    file: Path, out: Path | None, tune: bool, folds: int, jobs: int | None, **reading: Any
+) -> None:
+    """Try the course's classifiers on a CSV, xlsx, ARFF or LIBSVM file."""
+    from patlab.comparison import compare
+    from patlab.comparison._report import check_destination
+    from patlab.datasets import read_table
+
+    if out:
+        check_destination(out)
+    result = compare(read_table(file, **reading), cv=folds, tune=tune, n_jobs=jobs)
+    click.echo(f"\n{result}")
+    if out:
+        result.write_html(out)
+        click.echo(f"The report is in {out}.")

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
 
 from patlab._typing import Data, Matrix
 from patlab.plots._style import COLORS, MARKERS
@@ -36,7 +38,7 @@ def plot_points(
     **style
         Passed to `ax.plot`, such as `markersize` or `alpha`.
     """
-    X = _plane(X)
+    X, style = _plane(X), normalize_kwargs(style, Line2D)
     style = {"linestyle": "none", "markeredgecolor": "white", "markeredgewidth": 0.4, **style}
     ax.set_xlabel(names[0])
     ax.set_ylabel(names[1])

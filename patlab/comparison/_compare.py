@@ -1,0 +1,154 @@
+"""Cross-validate many classifiers on the same folds."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import StratifiedKFold
+from tqdm import tqdm
+
+from patlab._typing import Data, Labels, Matrix, Seed
+from patlab._validation import check_integer, generator
+from patlab.comparison._entrants import course_classifiers
+from patlab.comparison._preparation import as_dataset, usable_classes
+from patlab.comparison._report import as_text, write_page
+from patlab.comparison._standing import Standing, sum_up
+from patlab.comparison._trial import run_trial
+from patlab.datasets import Dataset
+
+BASELINE = "majority class"
+
+
+class Majority(ClassifierMixin, BaseEstimator):
+    """Always answers with the commonest class: the error to beat."""
+
+    def fit(self, X: Data, y: Labels) -> Self:
+        self.classes_, counts = np.unique(y, return_counts=True)
+        self.priors_ = counts / len(y)
+        return self
+
+    def predict(self, X: Data) -> Labels:
+        return self.classes_[np.full(X.shape[0], self.priors_.argmax())]
+
+    def predict_proba(self, X: Data) -> Matrix:
+        return np.tile(self.priors_, (X.shape[0], 1))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """The outcome of `compare`. It prints as a table, best balanced error first.
+
+    Attributes
+    ----------
+    notes : list of str
+        How the figures were measured, and anything that was left out.
+    """
+
+    notes: list[str]
+    _rows: list[Standing]
+    _data: Dataset
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The figures, with a row for each classifier. Errors are fractions; `_se` is ±."""
+        rows = [{k: v for k, v in vars(row).items() if k != "trials"} for row in self._rows]
+        return pd.DataFrame(rows).set_index("name")
+
+    def write_html(self, path: str | os.PathLike[str]) -> None:
+        """Write one self-contained page. An earlier report is replaced, but no other file."""
+        write_page(Path(path), self._rows, self._data, self.notes)
+
+    def __repr__(self) -> str:
+        return as_text(self._rows, self.notes)
+
+
+def compare(
+    data: Data,
+    y: Data = None,
+    estimators: Mapping[str, Any] | Sequence[Any] | None = None,
+    *,
+    cv: int = 5,
+    tune: bool = False,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    progress: bool = True,
+) -> Comparison:
+    """Set classifiers side by side on the same stratified folds, beside a majority baseline.
+
+    Gaps are filled, categories encoded and features scaled inside each fold. C4.5 alone gets
+    the data as they are. A classifier that fails gets a row that says why.
+
+    Parameters
+    ----------
+    data : Dataset, or an array, sparse matrix or data frame of shape (m, n)
+    y : array of shape (m,), optional
+        The labels, unless `data` is a Dataset.
+    estimators : dict or list, optional
+        Any scikit-learn classifiers, by name. By default, the course's.
+    cv : int
+        The number of folds. A class with fewer patterns is left out, with a note.
+    tune : bool
+        Also measure each of patlab's classifiers after a small grid search inside each fold.
+    n_jobs : int, optional
+        As in joblib, whose active backend is used. It changes no result but the times.
+    random_state : int
+        Seeds the folds and the course's classifiers.
+    progress : bool
+        Show a progress bar once the work has taken a few seconds.
+
+    Examples
+    --------
+    >>> from patlab.datasets import load_penguins
+    >>> from patlab.learners import GaussianNB
+    >>> result = compare(load_penguins(), estimators={"Bayes": GaussianNB()}, progress=False)
+    >>> (result.table.error < 0.2).to_dict()
+    {'Bayes': True, 'majority class': False}
+    """
+    check_integer("cv", cv, low=2)
+    seed = (
+        random_state
+        if isinstance(random_state, int)
+        else int(generator(random_state).integers(2**31))
+    )
+    data, notes = usable_classes(as_dataset(data, y), cv)
+    entrants = _named(course_classifiers(seed) if estimators is None else estimators)
+    entrants.setdefault(BASELINE, Majority())
+    folds = list(StratifiedKFold(cv, shuffle=True, random_state=seed).split(data.X, data.y))
+
+    jobs = [delayed(run_trial)(e, data, *fold, tune) for e in entrants.values() for fold in folds]
+    running = Parallel(n_jobs, return_as="generator")(jobs)
+    outcomes = list(
+        tqdm(running, "Comparing", len(jobs), leave=False, delay=3, disable=not progress)
+    )
+    rows = [
+        sum_up(name, estimator, outcomes[i * cv : (i + 1) * cv], data.y)
+        for i, (name, estimator) in enumerate(entrants.items())
+    ]
+    rows.sort(key=lambda row: row.balanced_error if row.trials else np.inf)
+    method = (
+        f"{cv}-fold cross-validation of {len(data.y):,} patterns; ± is one standard error. "
+        "Times and sizes are for one fold. The best of many rows is a little flattered by luck."
+    )
+    return Comparison([*notes, method], rows, data)
+
+
+def _named(estimators: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
+    if isinstance(estimators, Mapping):
+        return {str(name): estimator for name, estimator in estimators.items()}
+    listed = [estimators] if hasattr(estimators, "fit") else list(estimators)
+    names = [type(estimator).__name__ for estimator in listed]
+    return {
+        name if names.count(name) == 1 else f"{name} {names[: i + 1].count(name)}": estimator
+        for i, (name, estimator) in enumerate(zip(names, listed))
+    }

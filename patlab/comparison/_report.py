@@ -1,0 +1,96 @@
+"""A comparison as a printed table and as a web page."""
+
+import textwrap
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from patlab._errors import UserError
+from patlab._files import write_whole
+from patlab._html import render
+from patlab.comparison._standing import Standing
+from patlab.datasets import Dataset
+
+TITLE = "Classifiers compared by patlab"
+
+
+def cells(rows: list[Standing]) -> list[list[str]]:
+    """The header and the rows, as text. The row of a classifier that failed has its name alone."""
+
+    def percent(value: float, se: float) -> str:
+        return "-" if np.isnan(value) else f"{100 * value:.1f} ± {100 * se:.1f}"
+
+    def figure(value: float) -> str:
+        return "-" if np.isnan(value) else f"{value:,.{1 if value < 10 else 0}f}"
+
+    tuned = any(np.isfinite(row.tuned_error) for row in rows)
+    header = ["classifier", "error %", "balanced error %", *["tuned error %"] * tuned, "AUC"]
+    table = [[*header, "train ms", "test ms", "size KB", "on-line"]]
+    for row in rows:
+        values = [
+            percent(row.error, row.error_se),
+            percent(row.balanced_error, row.balanced_error_se),
+            *[percent(row.tuned_error, row.tuned_error_se)] * tuned,
+            "-" if np.isnan(row.auc) else f"{row.auc:.3f}",
+            *map(
+                figure, [1000 * row.train_seconds, 1000 * row.test_seconds, row.size_bytes / 1000]
+            ),
+            "yes" if row.online else "no",
+        ]
+        table.append([row.name, *(values if row.trials else [])])
+    return table
+
+
+def as_text(rows: list[Standing], notes: list[str]) -> str:
+    """Aligned columns, then the notes."""
+    table = cells(rows)
+    widths = [max(len(line[i]) for line in table if i < len(line)) for i in range(len(table[0]))]
+    lines = [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:]), note]).rstrip()
+        for (name, *rest), note in zip(table, ["", *(row.note for row in rows)])
+    ]
+    return "\n".join([*lines, "", *(textwrap.fill(note, 96) for note in notes)])
+
+
+def check_destination(path: Path) -> None:
+    """Refuse to write over anything but an earlier report."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file for the report, such as report.html.")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if f"<title>{TITLE}</title>".encode() not in file.read(2000):
+                raise UserError(f"{path} exists and is not a report. Choose another name.")
+
+
+def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]) -> None:
+    """One file, with its pictures inside it."""
+    import matplotlib  # only a report needs pictures, and they are slow to import
+
+    from patlab.comparison import _pictures
+    from patlab.plots._style import STYLE
+
+    check_destination(path)
+    # A dollar sign in a user's label is no formula, and a letter that the font lacks no fault.
+    style = STYLE | {"text.parse_math": False}
+    with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
+        scores = _pictures.relevance(data)
+        pictures = {
+            "curves": list(_pictures.curves(rows, data.y)),
+            "plane": _pictures.plane(data, scores),
+            "strongest": _pictures.strongest(data.feature_names, scores),
+        }
+    header, *body = cells(rows)
+    page = render(
+        "comparison.html",
+        title=TITLE,
+        description=data.description,
+        header=header,
+        rows=list(zip(body, rows)),
+        notes=notes,
+        classes=np.unique(data.y).tolist(),
+        matrices=[(row.name, row.confusion(data.y).tolist()) for row in rows if row.trials],
+        features=[data.feature_names[i] for i in np.argsort(-scores, kind="stable")[:5]],
+        **pictures,
+    )
+    write_whole(path, page)

@@ -1,0 +1,101 @@
+"""One classifier on one fold."""
+
+import copy
+import pickle
+import time
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+
+from patlab._typing import Data, Indices, Labels, Matrix
+from patlab.comparison._entrants import settings
+from patlab.comparison._preparation import pipeline
+from patlab.datasets import Dataset
+
+
+@dataclass
+class Trial:
+    """What the classifier made of the fold's test patterns, and what that cost."""
+
+    test: Indices
+    predicted: Labels
+    scores: Matrix | None  # a column for each class
+    tuned: Labels | None  # the predictions after a search within the training patterns
+    train_seconds: float
+    test_seconds: float
+    size: float
+    note: str
+
+
+def run_trial(
+    estimator: Any, data: Dataset, train: Indices, test: Indices, tune: bool
+) -> Trial | str:
+    """A Trial, or in a sentence why there is none."""
+    try:
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            trial = _run(estimator, data, train, test)
+            if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
+                trial.note = "It stopped before converging."
+            if tune:
+                trial.tuned = _tuned(estimator, data, train, test)
+        return trial
+    except Exception as error:  # one classifier's failure must not cost the others their rows
+        kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        return kind + " ".join(str(error).split())[:200]
+
+
+def _run(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Trial:
+    steps = pipeline(estimator, data)
+    model, X_train, X_test = steps[-1], data.X[train], data.X[test]
+    if len(steps) > 1:  # prepared apart, so that the times are the classifier's own
+        X_train, X_test = steps[:-1].fit_transform(X_train), steps[:-1].transform(X_test)
+    start = time.perf_counter()
+    model.fit(X_train, data.y[train])
+    fitted = time.perf_counter()
+    predicted = model.predict(X_test)
+    done = time.perf_counter()
+    return Trial(
+        test,
+        predicted,
+        _scores(model, X_test),
+        None,
+        fitted - start,
+        done - fitted,
+        _size(model),
+        "",
+    )
+
+
+def _scores(model: Any, X: Data) -> Matrix | None:
+    # Probabilities round to 0 and 1, which loses the ranking. With more classes, though, only
+    # they are sure to be comparable from one pattern to the next.
+    two = len(getattr(model, "classes_", ())) == 2
+    for name in ("decision_function", "predict_proba")[:: 1 if two else -1]:
+        if hasattr(model, name):
+            scores = np.nan_to_num(getattr(model, name)(X))
+            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+    return None
+
+
+def _size(model: Any) -> float:
+    """The bytes that storing the model takes, without the record of its training."""
+    bare = copy.copy(model)
+    vars(bare).pop("history_", None)
+    try:
+        return len(pickle.dumps(bare))
+    except (pickle.PicklingError, AttributeError, TypeError):  # it holds a lambda, say
+        return np.nan
+
+
+def _tuned(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Labels | None:
+    grid = {f"model__{k}": v for k, v in settings(estimator, data.X.shape[1]).items()}
+    smallest = int(np.unique(data.y[train], return_counts=True)[1].min())
+    if not grid or smallest < 2:
+        return None
+    folds = StratifiedKFold(min(3, smallest), shuffle=True, random_state=0)
+    search = GridSearchCV(pipeline(estimator, data), grid, cv=folds, n_jobs=1)
+    return search.fit(data.X[train], data.y[train]).predict(data.X[test])
