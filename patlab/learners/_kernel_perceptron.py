@@ -43,7 +43,7 @@ def corrections(
     a column of its present values at the patterns in f, which is changed in place.
     """
     wrong = charges * f <= 0
-    mistaken = wrong.any(axis=1)
+    mistaken: Data = wrong.any(axis=1)
     for visit, i in enumerate(order.tolist()):
         if mistaken[i]:
             change = charges[i] * wrong[i]

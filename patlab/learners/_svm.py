@@ -1,5 +1,6 @@
 """The support vector machine: the widest margin in a kernel's feature space."""
 
+from functools import partial
 from itertools import combinations
 from typing import Self
 
@@ -113,12 +114,13 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
 
         pairs = np.array(list(combinations(range(len(self.classes_)), 2)))
         alpha, solutions = np.zeros((len(pairs), len(codes))), []
-        effort = {"tol": self.tol, "max_iter": self.max_iter}
+        solve = partial(
+            smo, tol=self.tol, max_iter=self.max_iter, max_history=3 + 200 // len(pairs)
+        )
         for row, (first, second) in zip(alpha, pairs):
             both = np.flatnonzero((codes == first) | (codes == second))
             patterns, signs = moved[both], np.where(codes[both] == second, 1.0, -1.0)
-            K, bounds = gram(kernel, patterns, patterns), box(signs, C[both])
-            solutions.append(smo(K, signs, *bounds, max_history=3 + 200 // len(pairs), **effort))
+            solutions.append(solve(gram(kernel, patterns, patterns), signs, *box(signs, C[both])))
             row[both] = solutions[-1].alpha
 
         self._sides = [one_hot(side, len(self.classes_)) for side in pairs.T]
