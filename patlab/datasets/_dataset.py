@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from patlab._typing import Data
 
 
@@ -45,3 +47,14 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset of {self.X.shape[0]} patterns and {self.X.shape[1]} features>"
+
+
+def from_frame(table: Data) -> Dataset:
+    """A data frame of numbers and categories as floats, with each category as its code."""
+    X, categories = np.empty(table.shape), {}
+    for i, (_, column) in enumerate(table.items()):
+        if column.dtype == "category":
+            categories[i] = [str(name) for name in column.cat.categories]
+            column = column.cat.codes.where(column.notna())
+        X[:, i] = column.to_numpy(float, na_value=np.nan)
+    return Dataset(X, None, list(map(str, table)), "", categories)

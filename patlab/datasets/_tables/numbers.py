@@ -1,0 +1,43 @@
+"""Numbers and gaps as people write them."""
+
+import re
+from collections.abc import Iterable
+
+GAPS = {"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n", "#div/0!", "#value!"}
+# Among words these may be categories, as in "+" and "-", so they are gaps only among numbers.
+NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "*", "none", "nil", "missing", "unknown", "#num!"}
+
+UNIT = re.compile(r"^[$€£¥]\s?|(?<=^-)[$€£¥]|\s?[%$€£¥]$")
+PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def _form(point: str, groups: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{groups}\s'’]\d{{3}})+)"
+    return re.compile(rf"[+-]?({whole}([{point}]\d*)?|[{point}]\d+)([eE][+-]?\d+)?")
+
+
+FORMS = {".": _form(".", ","), ",": _form(",", ".")}
+
+
+def parse(text: str, decimal: str) -> float | None:
+    """The value of a cell with this decimal mark, or None if it is then no number."""
+    if decimal == "." and PLAIN.fullmatch(text):
+        return float(text)
+    text = UNIT.sub("", text.replace("−", "-"))
+    if not FORMS[decimal].fullmatch(text):
+        return None
+    return float(re.sub(rf"[^\deE+\-{decimal}]", "", text).replace(",", "."))
+
+
+def is_number(text: str) -> bool:
+    return parse(text, ".") is not None or parse(text, ",") is not None
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that the cells prove: 2.5 proves the point, 2,5 the comma, and 2,500 neither."""
+    found: set[str] = set()
+    for cell in cells:
+        if "," in cell or ("." in cell and "." not in found):
+            fits = [mark for mark in FORMS if parse(cell, mark) is not None]
+            found.update(fits if len(fits) == 1 else [])
+    return found

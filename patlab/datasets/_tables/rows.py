@@ -1,0 +1,152 @@
+"""From a text file or a workbook to numbered rows of text."""
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, TypeAlias
+
+from patlab._errors import UserError
+from patlab.datasets._tables.numbers import is_number
+
+Row: TypeAlias = tuple[int, list[str]]  # the line's number, and its cells
+
+MAX_CELLS = 10_000_000
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+MAX_UNPACKED = 200 * 2**20
+SEPARATORS = {
+    "\t": "tabs",
+    ";": "semicolons",
+    "|": "bars",
+    ",": "commas",
+    "\t\t": "runs of tabs",
+    " ": "spaces",
+}
+
+
+def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
+    """The text of a file, with plain line ends."""
+    if encoding is None:
+        start = content[:200]
+        if start.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
+            encoding = "utf-32"
+        elif start.startswith((b"\xff\xfe", b"\xfe\xff")):
+            encoding = "utf-16"
+        elif start.count(0) > len(start) / 3:
+            encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+    try:
+        text = content.decode(encoding or "utf-8")
+    except (UnicodeError, LookupError):
+        if encoding:
+            raise UserError(f"It is not text in {encoding}. Set the option `encoding`.") from None
+        text = content.decode("cp1252", "replace")
+        notes.append("It is not UTF-8, so it was read as Windows-1252 (option `encoding`).")
+    text = text.rstrip("\0\x1a").replace("\ufeff", "").replace("\u200b", "")
+    if "\0" in text:
+        raise UserError("It is not a table: use CSV, TSV, xlsx, ARFF or LIBSVM, uncompressed.")
+    return re.sub("\r+\n|\r", "\n", _one_spelling(text))
+
+
+def _one_spelling(text: str) -> str:
+    """Accents as one character, and full-width letters and digits as ordinary ones."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(FULL_WIDTH)
+
+
+def text_rows(text: str, separator: str | None, notes: list[str]) -> tuple[list[Row], str]:
+    """The lines as cells, and the separator, which is found unless it is given."""
+    if declared := re.match(r'"?sep=(.)"?\s*?\n', text):  # a hint that Excel understands
+        separator, text = separator or declared[1], text[declared.end() - 1 :]
+    if separator is None:
+        sample = text if len(text) < 500_000 else text[: text.find("\n", 500_000) + 1 or None]
+        separator = max(SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
+        notes.append(f"Columns are separated by {SEPARATORS[separator]}.")
+    separator = {"\\t": "\t", "tab": "\t"}.get(separator, separator)
+    if len(set(separator)) != 1 or separator in '"\n':
+        raise UserError(f"The option `separator` must be one character, not {separator!r}.")
+    _check_size(text.count(separator[0]) * (separator != " "))
+    return list(_split(text, separator)), separator
+
+
+def _split(text: str, separator: str) -> Iterator[Row]:
+    if separator in (" ", "\t\t"):
+        text = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text)
+        text = text.replace("\t", " ") if separator == " " else re.sub("\t+", "\t", text)
+    reader = csv.reader(io.StringIO(text + "\n\n\n"), delimiter=separator[0], skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            # An open quotation swallows many lines, or the blank ones added at the end.
+            if reader.line_num - line > 20 or (cells and cells[-1].endswith("\n\n\n")):
+                raise csv.Error
+            if any(cells := [cell.strip() for cell in cells]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise UserError(f"Line {line} opens a quotation that is not closed.") from None
+
+
+def _regularity(text: str, separator: str) -> float:
+    """The share of rows that have the commonest width, plus a reward for cells that are numbers."""
+    try:
+        rows = [cells for _, cells in islice(_split(text, separator), 1000)]
+    except UserError:  # a stray quotation mark, which is reported once the separator is known
+        return _regularity(text.replace('"', ""), separator) - 0.01 if '"' in text else 0
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    cells = [cell for row in rows[-20:] for cell in row[:50] if cell]
+    numbers = sum(is_number(cell) and " " not in cell and cell[-1] != "," for cell in cells)
+    return max(widths.values()) / len(rows) + numbers / len(cells) / 2 if widths else 0
+
+
+def workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> list[Row]:
+    """The rows of the named worksheet, or of the only one that holds a table."""
+    import openpyxl  # slow to import, and most tables are text
+
+    try:
+        if sum(m.file_size for m in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED:
+            raise UserError(f"It unpacks to more than the limit of {MAX_UNPACKED >> 20} MB.")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            visible = [s for s in book.worksheets if s.sheet_state == "visible" or sheet]
+            tables = {s.title: _sheet_rows(s) for s in visible if sheet in (None, s.title)}
+    except UserError:
+        raise
+    except Exception:  # the reader fails in many ways on what is no workbook
+        raise UserError(
+            "It is a zip, but not a whole xlsx workbook. Unpack or save it again."
+        ) from None
+    names = [n for n, rows in tables.items() if sum(sum(map(bool, c)) > 1 for _, c in rows) > 2]
+    if len(tables) > 1:  # a small sheet of notes beside a long table is no rival to it
+        names = [n for n in names if 10 * len(tables[n]) > max(len(tables[m]) for m in names)]
+    if len(names) != 1:
+        raise UserError(
+            f"Set the option `sheet` to the one of {book.sheetnames} that holds the table."
+        )
+    notes.append(f"The table is on the sheet {names[0]!r}.")
+    return tables[names[0]]
+
+
+def _sheet_rows(sheet: Any) -> list[Row]:
+    sheet.reset_dimensions()  # the size that a file declares is often wrong
+    rows = []
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if any(cells := [_cell_text(value) for value in values]):
+            rows.append((line, cells))
+            _check_size(len(rows) * len(cells))
+    width = max((len(cells) for _, cells in rows), default=0)
+    return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+
+
+def _cell_text(value: Any) -> str:
+    text = "" if value is None else _one_spelling(str(value)).strip()
+    # A true number 1.234 must not be open to reading as a thousand and more.
+    return text + "0" if isinstance(value, float) and re.search(r"\.\d{3}$", text) else text
+
+
+def _check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise UserError(f"It has more than the limit of {MAX_CELLS:,} cells.")

@@ -1,0 +1,170 @@
+import numpy as np
+import openpyxl
+import pytest
+from scipy import sparse
+
+from patlab.datasets import read_table
+
+ROWS = [[1.5, 20, "été"], [2.25, 31, "hiver"], [0.5, 1200, "été"], [4.0, 47, "hiver"]] * 2
+X, Y = np.array([row[:2] for row in ROWS]), [row[2] for row in ROWS]
+BODY = "".join(f"{a},{b},{c}\n" for a, b, c in ROWS)
+CLEAN = "size,weight,season\n" + BODY
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *target, **options):
+        (tmp_path / "table").write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / "table", *target, **options)
+
+    return read
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "no header": BODY,
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", "   "),
+    "uneven tabs": BODY.replace(",", "\t").replace("\t31", "\t\t31"),
+    "stray spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "decimal commas, no header": BODY.replace(",", ";").replace(".", ","),
+    "decimal commas and spaces": BODY.replace(",", " ").replace(".", ","),
+    "continental thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+    "quoted thousands": CLEAN.replace("1200", '"1,200"'),
+    "currency": CLEAN.replace(",1200", ",$1200"),
+    "titles": "Survey of 2020\n\n# by post, mostly\n" + CLEAN,
+    "padded title": "Survey,,\n,,\n" + CLEAN,
+    "units": CLEAN.replace("season\n", "season\ncm,g,\n"),
+    "footer": CLEAN + "\nTotal,2596,\nSource: the survey\n",
+    "blank rows": CLEAN.replace("hiver\n", "hiver\n\n,,\n"),
+    "repeated header": CLEAN.replace("4.0,47,hiver\n1.5", "4.0,47,hiver\nsize,weight,season\n1.5"),
+    "trailing comma": CLEAN.replace("\n", ",\n"),
+    "trailing comma in the header": CLEAN.replace("season", "season,"),
+    "ids": "id,size,weight,season\n"
+    + "".join(f"{7 * i},{line}\n" for i, line in enumerate(BODY.split())),
+    "excel hint": "sep=|\n" + CLEAN.replace(",", "|"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "one decomposed accent": CLEAN.replace("é", "e\u0301", 1),
+    **{
+        name: CLEAN.replace("\n", "\r\n").encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+    },
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
+    data = read(VARIANTS[name])
+    assert data.X.tolist() == X.tolist() and data.y.tolist() == Y
+
+
+def test_it_says_what_it_decided(read, capsys):
+    data = read(
+        "id,colour,n,empty,class\n1,red,?,,+\n2,NA,3,,-\n3,None,-,,+\n4,red,-999.0,,-\n5,red,1,,\n",
+        missing=[-999],
+    )
+    np.testing.assert_array_equal(data.X, [[1, np.nan], [np.nan, 3], [0, np.nan], [1, np.nan]])
+    assert (data.y.tolist(), data.categories) == (list("+-+-"), {0: ["None", "red"]})
+    said = capsys.readouterr().out
+    assert said == data.description + "\n"
+    for part in (
+        "target is 'class'",
+        "out 'id'",
+        "out 'empty'",
+        "Categorical: 'colour'",
+        "values: 4",
+        "target: 1",
+    ):
+        assert part in said
+
+
+def test_options_settle_the_roles(read):
+    text = "id,code,size,grade\n11,1,0.5,2\n12,2,0.7,2\n13,1,0.1,3\n14,3,0.9,3\n"
+    assert read(text, 1).y.tolist() == read(text, "CODE").y.tolist() == [1, 2, 1, 3]
+    data = read(text, -1, keep="id", categorical=["code"], drop=[2])
+    assert (data.feature_names, data.categories) == (["id", "code"], {1: ["1", "2", "3"]})
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a;b\n1,250;x\n2,500;y\n3,000;x\n4,125;y\n", "option `decimal`"),
+        ("a;b\n1.250;x\n2.500;y\n3.000;x\n4.125;y\n", "option `decimal`"),
+        ("a,b,c\nx,1.5,1\ny,2.5,2\nx,3.5,1\ny,4.5,2\n", "option `target`"),
+        ("400,500,kind\n" + BODY, "option `header`"),
+        (CLEAN.replace("31", "3l", 1), "line 3, '3l' in the column 'weight'"),
+        (CLEAN.replace("31", "inf", 1), "no finite number"),
+        (CLEAN.replace("31,", "31,5,", 1), "Line 3 has 4 cells"),
+        (CLEAN + "3.5,1", "Line 10 has 2 cells"),
+        (CLEAN.replace("31,", '31,"', 1) + BODY * 3, "quotation"),
+        (CLEAN.replace("31,", '31,"', 1), "Line 3 opens a quotation"),
+        ("", "empty"),
+        ("a\n1\n2\n", "one column"),
+        (b"\x1f\x8b\x08\x00\x00 compressed", "not a table"),
+        (b"PK\x03\x04 cut short", "not a whole xlsx"),
+        ("@relation r\n@attribute a real\n@data\n1,2\n", "not valid ARFF"),
+    ],
+)
+def test_doubt_and_damage_are_named(read, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content)
+
+
+def test_an_unknown_target_and_an_oversized_file(read, tmp_path):
+    with pytest.raises(ValueError, match="no column 'saison'.*'season'"):
+        read(CLEAN, "saison")
+    with (tmp_path / "big").open("wb") as file:
+        file.truncate(51 * 2**20)
+    with pytest.raises(ValueError, match="limit of 50 MB"):
+        read_table(tmp_path / "big")
+
+
+def test_a_workbook(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book.active.append(["Read me first"])
+    for title in ("data", "more"):
+        sheet = book.create_sheet(title)
+        for row in [["Survey"], [], ["size", "weight", "season"], *ROWS]:
+            sheet.append([None, *row])
+        book.save(path)
+        if title == "data":
+            assert read_table(path).X.tolist() == X.tolist()
+    with pytest.raises(ValueError, match="option `sheet`"):
+        read_table(path)
+    assert read_table(path, sheet="more").y.tolist() == Y
+
+
+def test_arff_and_libsvm(read):
+    head = "% note\n@RELATION r\n@ATTRIBUTE\t'a b'\treal\n"
+    head += "@attribute c {u, v}\n@attribute k {no,yes}\n@DATA\n"
+    dense, thin = read(head + "1.5,v,no\n?,u,yes\n"), read(head + "{0 1.5, 1 v}\n{0 ?, 2 yes}\n")
+    assert sparse.isspmatrix_csr(thin.X)
+    for data, values in [(dense, dense.X), (thin, thin.X.toarray())]:
+        np.testing.assert_array_equal(values, [[1.5, 1], [np.nan, 0]])
+        assert (data.y.tolist(), data.categories) == (["no", "yes"], {1: ["u", "v"]})
+    data = read("+1 1:0.5 3:2 \r\n-1 2:1\r\n\r\n")
+    assert (data.X.toarray().tolist(), data.y.tolist()) == ([[0.5, 0, 2], [0, 1, 0]], [1, -1])
+
+
+@pytest.mark.parametrize(
+    ("file", "shape", "classes", "gaps", "target"),
+    [
+        ("iris.data", (150, 4), 3, 0, "column 4"),
+        ("wine.data", (178, 13), 3, 0, "column 0"),
+        ("breast-cancer-wisconsin.data", (699, 9), 2, 16, "column 10"),
+        ("winequality-red.csv", (1599, 11), 6, 0, "quality"),
+        ("seeds_dataset.txt", (210, 7), 3, 0, "column 7"),
+        ("data.csv", (569, 30), 2, 0, "diagnosis"),
+        ("penguins.csv", (344, 7), 3, 19, "species"),
+        ("weather.nominal.arff", (14, 4), 2, 0, "play"),
+        ("oh5.wc.arff", (918, 3012), 10, 0, "class"),
+        ("heart_scale", (270, 13), 2, 0, "label"),
+        ("Raisin_Dataset.xlsx", (900, 7), 2, 0, "Class"),
+    ],
+)
+def test_real_files_need_no_options(public_data, file, shape, classes, gaps, target):
+    data = read_table(public_data / "tables" / file)
+    values = data.X.data if sparse.issparse(data.X) else data.X
+    assert (data.X.shape, len(set(data.y)), np.isnan(values).sum()) == (shape, classes, gaps)
+    assert f"The target is {target!r}" in data.description
