@@ -21,8 +21,11 @@ def squared_distances(A: Matrix, B: Matrix) -> Matrix:
     if A.shape[1] <= 8:
         return cdist(A, B, "sqeuclidean")
     # With many features ‖a‖² - 2a·b + ‖b‖² is far quicker, but it cancels badly away from
-    # the origin. Moving the origin to a pattern cures that, and keeps whole numbers exact.
-    A, B = A - B[0], B - B[0]
+    # the origin. So move the origin to the median of a few patterns: an outlier cannot drag it
+    # away, and whole numbers stay whole, so their ties stay exact.
+    few = B[:: len(B) // 7 + 1]
+    origin = np.sort(few, axis=0)[len(few) // 2]
+    A, B = A - origin, B - origin
     distances = A @ (-2.0 * B.T)
     distances += np.einsum("ij,ij->i", A, A)[:, None]
     distances += np.einsum("ij,ij->i", B, B)
