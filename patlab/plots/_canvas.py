@@ -51,7 +51,7 @@ class Canvas:
     @property
     def pixels(self) -> NDArray[np.uint8]:
         """The picture as RGBA, (height, width, 4). The next draw overwrites it."""
-        return np.asarray(self._agg.buffer_rgba())
+        return np.asarray(self._agg.get_renderer().buffer_rgba())
 
     def png(self) -> bytes:
         """The picture, compressed for speed rather than size."""

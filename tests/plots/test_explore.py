@@ -99,6 +99,16 @@ def test_an_error_shows_beside_the_controls_as_text_and_then_clears():
     assert (fragile.problem, fragile._note.layout.display, fragile.png) == ("", "none", start)
 
 
+def test_an_error_in_the_first_drawing_is_reported_too(capsys):
+    @explore(k=(0, 2))
+    def broken(ax, k=0):
+        ax.plot([1 / k])
+
+    assert "ZeroDivisionError" in capsys.readouterr().err and broken.png
+    broken.set(k=1)
+    assert broken.problem == ""
+
+
 @pytest.mark.parametrize(
     ("controls", "cause"),
     [
