@@ -50,7 +50,8 @@ def main() -> None:
 
 @main.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTERLAB OPTIONS]")
-def lab(arguments: tuple[str, ...]) -> None:
+@click.option("--copy-only", is_flag=True, help="Update the copy, but do not start JupyterLab.")
+def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
     """Open your own copy of the course in JupyterLab.
 
     The copy is kept in DIR (patlab-course by default). A file that you have changed is never
@@ -61,7 +62,8 @@ def lab(arguments: tuple[str, ...]) -> None:
     folder, options = split_arguments(arguments)
     for line in copy_course(folder):
         click.echo(line)
-    open_lab(folder, options)
+    if not copy_only:
+        open_lab(folder, options)
 
 
 @main.command()

@@ -21,6 +21,8 @@ from patlab.course._sheets import CHECK, KERNEL, role
 
 TITLE = "Pattern classification"
 MATHJAX = "sphinx-mathjax-offline"
+# scikit-learn adds these methods to every estimator, with references into its own manual.
+ROUTING = [f"set_{step}_request" for step in ("fit", "partial_fit", "score", "inverse_transform")]
 CONFIGURATION = {
     "project": TITLE,
     "extensions": ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx.ext.viewcode"],
@@ -31,6 +33,7 @@ CONFIGURATION = {
     "mathjax_path": "mathjax.js",
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
+    "autodoc_default_options": {"exclude-members": ", ".join(ROUTING)},
     "napoleon_use_ivar": True,
     "default_role": "code",
     "html_theme": "furo",

@@ -31,7 +31,7 @@ def test_later_runs_add_and_refresh_but_never_overwrite(tmp_path):
 
 
 def test_the_copy_has_lectures_and_exercises_but_no_solutions(tmp_path):
-    list(copy_course(tmp_path))
+    assert patlab("lab", "--copy-only", tmp_path).exit_code == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == [LEDGER, "exercises", "notebooks"]
     assert (tmp_path / "notebooks/00_start_here.ipynb").exists()
 
