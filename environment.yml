@@ -32,7 +32,7 @@ dependencies:
   - pytest>=8.2
   - ruff>=0.9
   - scikit-fuzzy>=0.5
-  - scikit-learn>=1.7
+  - scikit-learn>=1.9
   - scipy>=1.13
   - tqdm>=4.66
   - pip

@@ -25,7 +25,13 @@ MATHJAX = "sphinx-mathjax-offline"
 ROUTING = [f"set_{step}_request" for step in ("fit", "partial_fit", "score", "inverse_transform")]
 CONFIGURATION = {
     "project": TITLE,
-    "extensions": ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx.ext.viewcode"],
+    "extensions": [
+        "myst_nb",
+        "sphinx.ext.autodoc",
+        "sphinx.ext.napoleon",
+        "sphinx.ext.viewcode",
+        "patlab.course._site_docstrings",
+    ],
     "nb_execution_mode": "off",
     "nb_render_markdown_format": "myst",
     "myst_enable_extensions": ["dollarmath"],
@@ -34,7 +40,8 @@ CONFIGURATION = {
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
     "autodoc_default_options": {"exclude-members": ", ".join(ROUTING)},
-    "napoleon_use_ivar": True,
+    "napoleon_custom_sections": [("Attributes", "params_style")],
+    "maximum_signature_line_length": 70,
     "default_role": "code",
     "html_theme": "furo",
     "html_title": TITLE,

@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 from tests.system.lab import running_lab
 
 pytestmark = pytest.mark.system
-NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
 LECTURE, SHEET = "notebooks/15_roc_evaluation.ipynb", "exercises/15_roc_evaluation.ipynb"
 
 
@@ -32,7 +31,7 @@ def open_notebook(page, path):
 
 
 def cell_with(page, text):
-    return page.locator(f"{NOTEBOOK} .jp-CodeCell").filter(has_text=text).first
+    return page.locator(".jp-CodeCell").filter(has_text=text).first
 
 
 def pixels(source):
@@ -43,7 +42,7 @@ def test_a_lecture_and_an_exercise(page, tmp_path):
     with running_lab([sys.executable, "-m", "patlab"], tmp_path) as lab:
         assert lab["token"] and lab["hostname"] in ("localhost", "127.0.0.1")
         page.goto(f"{lab['url']}?token={lab['token']}")
-        expect(page.locator(f"{NOTEBOOK} h1")).to_contain_text("Start here", ignore_case=True)
+        expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here", ignore_case=True)
         move_a_slider_save_and_reopen(page, tmp_path / "patlab-course")
         answer_untouched_wrongly_and_rightly(page)
 
@@ -83,9 +82,10 @@ def move_a_slider_save_and_reopen(page, folder):
 def answer_untouched_wrongly_and_rightly(page):
     open_notebook(page, SHEET)
     command(page, "notebook:run-all-cells")
-    verdicts = page.locator(f"{NOTEBOOK} .jp-OutputArea-output")
+    verdicts = page.locator(".jp-OutputArea-output")
     expect(verdicts.filter(has_text="delivered: not attempted")).to_be_visible()
-    expect(verdicts.first).to_contain_text("○ counts_at: not attempted")
+    verdicts = verdicts.filter(has_text="counts_at:")
+    expect(verdicts).to_contain_text("○ counts_at: not attempted")
 
     for comparison, verdict in [(">", "equal to the threshold"), (">=", "✓ counts_at: passed")]:
         answer = f"def counts_at(y, s, t): return np.bincount(y + 1 + (s {comparison} t), None, 4)"
@@ -96,5 +96,5 @@ def answer_untouched_wrongly_and_rightly(page):
         expect(editor).to_have_text(answer)
         command(page, "notebook:run-cell-and-select-next")
         command(page, "notebook:run-cell")
-        expect(verdicts.first).to_contain_text(verdict)
-        expect(verdicts.first).not_to_contain_text("Traceback")
+        expect(verdicts).to_contain_text(verdict)
+        expect(verdicts).not_to_contain_text("Traceback")

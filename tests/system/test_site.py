@@ -13,7 +13,7 @@ pytestmark = pytest.mark.system
 
 def test_the_site_reads_offline(page, tmp_path):
     result = patlab("site", tmp_path)
-    assert result.exit_code == 0 and "WARNING" not in result.output, result.output
+    assert result.exit_code == 0 and not re.search("WARNING|ERROR", result.output), result.output
     for path in tmp_path.rglob("*.html"):
         html = path.read_text(encoding="utf-8")
         targets = re.findall(r'<(?:a|img|script|link) [^>]*?(?:href|src)="([^"#?:]+)["#?]', html)
