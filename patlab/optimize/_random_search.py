@@ -53,7 +53,7 @@ def anneal(
         yield x, present
         proposal = neighbour(x, rng)
         proposed = cost(proposal)
-        # An exponential variable of mean T exceeds a rise Δ with probability exp(-Δ/T).
+        # An exponential variable of mean T exceeds a rise δ with probability exp(-δ/T).
         if proposed <= present + rng.exponential(temperature):
             x, present = proposal, proposed
         temperature *= cooling
@@ -88,7 +88,7 @@ def simulated_annealing(
     n_steps: int = 1000,
     random_state: Seed = None,
 ) -> Minimum:
-    """Wander downhill, but accept a rise of Δ with probability exp(-Δ/T), as T slowly falls.
+    """Wander downhill, but accept a rise of δ with probability exp(-δ/T), as T slowly falls.
 
     There is no test of convergence: the search spends its `n_steps` and returns the best that
     it met.

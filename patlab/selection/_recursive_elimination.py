@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from patlab._typing import Data, Indices, Vector
 from patlab._validation import check_integer
 from patlab.selection._around import SelectorAroundLearner
+from patlab.selection._filters import number_to_keep
 
 
 def eliminate(
@@ -82,8 +83,7 @@ class RFE(SelectorAroundLearner):
         """Rank the features of patterns (m, n) with targets (m,)."""
         X, y = self._check_training_set(X, y)
         n = X.shape[1]
-        size = max(n // 2, 1) if self.n_features_to_select is None else self.n_features_to_select
-        check_integer(f"With {n} feature(s), n_features_to_select", size, high=n)
+        size = number_to_keep(self.n_features_to_select, n)
         check_integer("step", self.step)
 
         def importance(kept: Indices) -> Vector:

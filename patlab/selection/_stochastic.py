@@ -47,7 +47,7 @@ def annealing_search(
     random_state: Seed = None,
     progress: bool = True,
 ) -> SearchResult:
-    """Change one feature at random, and accept a fall of Δ with probability exp(-Δ/T).
+    """Change one feature at random, and accept a fall of δ with probability exp(-δ/T).
 
     A move swaps two features if `size` is given, and otherwise adds or removes one. Each step
     depends on the last, so there is no `n_jobs`. The other arguments and the result are those
