@@ -81,12 +81,14 @@ MISTAKES = {
         ("axis=0", "axis=1", "each pattern"),
         ("axis=0", "", "all the numbers"),
         ("X[y == label]", "X", "have the label"),
+        ("mean(axis=0)", "sum(axis=0) / len(y)", "not by all of them"),
     ],
     "class_error": [
         ("!= label", "== label", "read rightly"),
         ("predicted[y == label]", "y[predicted == label]", "predicted as 8"),
         ("predicted[y == label] != label", "predicted != y", "all classes together"),
         ("np.mean", "np.sum", "number of mistakes"),
+        ("def class_error(y, p, c): return 1 - np.mean((y == c) & (p == c))", "not by all of them"),
     ],
     "city_block": [
         ("np.abs(X - x)", "(X - x)", "cancelled"),

@@ -69,7 +69,7 @@ def test_the_answers_under_the_explorers(lecture):
         return np.flatnonzero(run[:4] > margin * run[4:].max()).tolist()
 
     assert [clear(score, 50) for score in lecture.SCORES] == [[0], [0], [0, 1], [0, 2, 3]]
-    assert {2, 3} <= {*clear("Relief", 100, 1)} and not {2, 3} & {*clear("Relief", 500, 1)}
+    assert {2, 3} <= {*clear("Relief", 100, 1)} and not {2, 3} & {*clear("Relief", 200, 1)}
     for p, low, high in [(0.05, 45, 55), (0.001, 0, 3)]:
         kept = lecture.probes.scores_ > np.quantile(lecture.probes.probe_scores_, 1 - p)
         assert kept[:13].all() and low <= kept[13:].sum() <= high
@@ -96,6 +96,7 @@ MISTAKES = {
         (", ddof=1", "", "ddof"),
         ("np.abs", "", "absolute value"),
         ("np.sqrt", "", "square root"),
+        (".var(", ".std(", "not standard deviations"),
         ("len(minus)", "len(plus)", "differ in size"),
         (
             "from scipy.stats import ttest_ind\n"
@@ -107,6 +108,7 @@ MISTAKES = {
         ("return sizes[", "return np.arange(len(mu))[", "counted from 0"),
         ("argmax", "argmin", "largest z"),
         ("sizes / m", "len(mu) / m", "adds 1/m"),
+        ("[::-1]", "", "weakest features came first"),
         ("np.sort(mu**2)[::-1]", "mu**2", "order given"),
         ("np.sort(mu**2)[::-1]", "np.sort(mu)[::-1] ** 2", "not by sign"),
     ],
@@ -135,6 +137,7 @@ MISTAKES = {
         ("min(cuts, default", "max(cuts, default", "lower cut qualifies"),
         ("scores >= min", "scores > min", "passes too"),
         ("scores >= min(cuts, default=np.inf)", "np.flatnonzero(scores >= min(cuts))", "True or"),
+        ("<= rate", "< rate", "exactly the limit"),
         ("default=np.inf", "default=0", "No cut qualifies"),
     ],
 }

@@ -39,6 +39,12 @@ def test_on_noise_selecting_before_looks_good_and_selecting_inside_gives_chance(
         assert inside.mean() == pytest.approx(0.5, abs=0.08)
 
 
+def test_standardising_changes_no_decision_of_the_linear_discriminant(lecture):
+    raw, y = lecture.load_breast_cancer()
+    a, b = (lecture.learner.fit(X[::2], y[::2]).predict(X[1::2]) for X in (raw, lecture.X))
+    assert np.array_equal(a, b)
+
+
 def test_the_random_searches(lecture):
     def mean(runs):
         return np.mean([run.score for run in runs])
@@ -47,6 +53,8 @@ def test_the_random_searches(lecture):
     assert mean(lecture.bred[0.1]) > mean(lecture.bred[1])
     for run in lecture.annealed[0]:
         assert np.all(np.diff([value for _, value in run.history]) >= 0)
+    typical = [np.median([run.score for run in lecture.bred[rate]]) for rate in (0, 0.1)]
+    assert typical[0] == pytest.approx(typical[1], abs=0.02)
     assert all(run.history[20] == run.history[-1] for run in lecture.bred[0])
     scores = [run.score for runs in lecture.contest.values() for run in runs]
     assert min(scores) < lecture.greedy.score < max(scores) < 1.025 * min(scores)
@@ -113,6 +121,7 @@ MISTAKES = {
     "swap_search": [
         ("subset = best", "return sorted(best)", "after one exchange"),
         ("np.ix_(list(subset), list(subset))", "list(subset), list(subset)", "repeat each other"),
+        ("worth[np.ix_", "np.triu(worth)[np.ix_", "repeat each other"),
         (
             "max((subset ^ {i, j} for i in subset for j in outsiders), key=score)",
             "next((s for i in subset for j in outsiders"
@@ -123,6 +132,14 @@ MISTAKES = {
     "mean_jaccard": [
         ("np.triu_indices(len(supports), 1)", "np.indices((3, 3)).reshape(2, -1)", "with itself"),
         ("(a | b).sum(axis=1)", "a.shape[1]", "divides by n"),
+        ("len(supports), 1)", "len(supports))", "with itself"),
+        ("(a | b).sum(axis=1)", "(a.sum(1) + b.sum(1))", "shared features twice"),
+        (
+            "def mean_jaccard(s):\n"
+            "    both, sizes = s @ s.T, s.sum(axis=1)\n"
+            "    return (both / (sizes[:, None] + sizes - both))[np.triu_indices(3, 1)].mean()",
+            "convert to int",
+        ),
         ("sum(axis=1)", "sum()", "ratio of totals"),
         ("def mean_jaccard(s): return np.mean([s[i] == s[i - 1] for i in range(3)])", "left out"),
     ],
@@ -134,6 +151,7 @@ MISTAKES = {
     "honest_accuracy": [
         ("widest_gaps(X[others], y[others], k)", "widest_gaps(X, y, k)", "must have no say"),
         ("!= i", ">= 0", "found itself"),
+        ("y[others][distances", "y[distances", "left out of y"),
         ("X[:, widest_gaps(X[others], y[others], k)]", "X", "all the features"),
     ],
 }

@@ -93,6 +93,11 @@ MISTAKES = {
     "delivered": [
         ("threshold_for(y_old, scores_old", "threshold_for(y_new, scores_new", "must not see"),
         ("counts_at(y_new, scores_new", "counts_at(y_old, scores_old", "on the old patterns"),
+        (
+            "def delivered(y, s, y_new, s_new, w):\n"
+            "    return [np.mean(s_new[y_new == c] > threshold_for(y, s, w)) for c in (1, -1)]",
+            "equal to the threshold",
+        ),
     ],
 }
 
