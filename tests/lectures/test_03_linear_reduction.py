@@ -104,6 +104,8 @@ MISTAKES = {
         ("(X - X.mean(axis=0))", "X", "not centred"),
         ("np.sqrt(eigenvalues)", "eigenvalues", "not standard deviations"),
         (" @ V.T", "", "turned back"),
+        (" @ V.T", " @ V.T + X.mean(axis=0)", "mean back"),
+        ("np.sqrt(eigenvalues)", "np.sqrt(eigenvalues[::-1])", "the other's scale"),
         ("def whiten_upright(X): return (X - X.mean(0)) / X.std(0, ddof=1)", "as correlated"),
     ],
     "crosstalk": [
