@@ -17,13 +17,14 @@ def dual_directions(K: Matrix, codes: Indices, q: int, penalty: float) -> tuple[
     """Solve YYᵀKα = share · (K + penalty·I)α for the q largest shares (q,) and their α (m, q).
 
     K is the centred kernel matrix and Y indicates the classes. Every solution is a combination
-    of the columns of (K + penalty·I)⁻¹Y, which leaves an eigenproblem with a row for each class.
+    of the columns of M = (K + penalty·I)⁻¹Y, which leaves an eigenproblem with a row per class.
     """
-    Y, penalised = class_indicators(codes), K.copy()
+    Y = class_indicators(codes)
+    penalised = K.copy().T  # the same matrix, stored by columns so as to be factored in place
     penalised[np.diag_indices(len(K))] += penalty
-    columns = cho_solve(cho_factor(penalised.T, overwrite_a=True), Y)
-    shares, combinations = leading_eigenvectors(Y.T @ K @ columns, q)
-    return shares, columns @ combinations.T
+    M = cho_solve(cho_factor(penalised, overwrite_a=True), Y)
+    shares, combinations = leading_eigenvectors(Y.T @ K @ M, q)
+    return shares, M @ combinations.T
 
 
 class KernelFisherDiscriminant(_KernelMixin, FisherProjection):

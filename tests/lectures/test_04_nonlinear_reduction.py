@@ -33,7 +33,9 @@ def test_every_autoencoder_tears_the_ring(lecture):
     angles = np.linspace(0, 2 * np.pi, 2000)
     circle = np.column_stack([np.sin(angles), np.cos(angles)])
     for attempt in lecture.attempts:
-        assert np.linalg.norm(circle - lecture.rebuilt(attempt, circle), axis=1).max() > 1
+        misses = np.linalg.norm(circle - lecture.rebuilt(attempt, circle), axis=1)
+        assert misses.max() > 1 and circle[misses.argmax(), 0] < -0.5
+    assert np.mean(lecture.loop[:, 0] < -0.5) < 1 / 3  # the share of an even ring
 
 
 def test_the_claims_in_the_prose(lecture):
@@ -113,6 +115,7 @@ MISTAKES = {
         ("np.linalg.eigvalsh(K)", "K", "may be negative"),
         ("symmetric and ", "", "symmetry"),
         ("> -1e-8", ">= 0", "rounding"),
+        ("np.abs(K - K.T).max() < 1e-8", "(K == K.T).all()", "compare them exactly"),
         ("np.linalg.eigvalsh(K).min()", "np.linalg.det(K)", "determinant"),
     ],
     "autoencode": [
@@ -128,6 +131,7 @@ MISTAKES = {
     "centre_new": [
         ("K.mean(", "K_new.mean(", "their own mean"),
         (" + K.mean()", "", "Add it back"),
+        (" + K.mean()", " + K_new.mean()", "from K alone"),
         (", keepdims=True", "", "as a column"),
         (" - K.mean(axis=0) + K.mean()", "", "training side"),
     ],
@@ -140,6 +144,7 @@ MISTAKES = {
     "novelty": [
         (" / np.sqrt(eigenvalues[-q:])", "", "not scaled"),
         ("np.sqrt", "", "square root"),
+        (" / np.sqrt", " * np.sqrt", "training patterns' components"),
         ("distance_to_mean(k_self, K_new, K)", "k_self", "not to the origin"),
         ("centre_new(K_new, K)", "K_new", "centring too"),
     ],
