@@ -11,7 +11,7 @@ from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from patlab._arrays import in_blocks
-from patlab._typing import Data, Indices, Mask, Matrix, Seed, Vector
+from patlab._typing import Data, Indices, Labels, Mask, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
     check_integer,
@@ -153,7 +153,7 @@ def find_leaves(tree: Tree, X: Matrix) -> Indices:
 
 
 def risks(tree: Tree, impurity: Impurity) -> Vector:
-    """R(t): each node's impurity times its share of the training set."""
+    """R(u): each node's impurity times its share of the training set."""
     return impurity(tree.counts.T) * tree.counts.sum(axis=1) / tree.counts[0].sum()
 
 
@@ -283,7 +283,7 @@ class DecisionTreeClassifier(TreeClassifier):
         leaves = self.apply(X)
         return self.tree_.shares.take(leaves, axis=0)
 
-    def predict(self, X: Data) -> Data:
+    def predict(self, X: Data) -> Labels:
         """The commonest class in each pattern's leaf: (m, n) -> (m,)."""
         leaves = self.apply(X)
         return self.classes_[self.tree_.shares.argmax(axis=1)][leaves]

@@ -111,6 +111,7 @@ MISTAKES = {
         ("    values =", "    weights = np.ones(len(x))\n    values =", "heavy pattern"),
         ("(values[:-1] + values[1:]) / 2", "values[:-1]", "midway"),
         ("-1 if falling else 1", "1 if falling else -1", "above the threshold"),
+        ("-1 if falling", "-1 if errors[best, 1] <= errors[best, 0]", "Both signs"),
     ],
     "out_of_bag_error": [
         ("draws == 0", "draws >= 0", "trained on a pattern"),
@@ -119,6 +120,7 @@ MISTAKES = {
     ],
     "bagged_error": [
         ("best_stump(x, y, weights)", "best_stump(x, y, np.ones(len(x)))", "its own row"),
+        ("(x, y, weights)", "(x[weights > 0], y[weights > 0], weights[weights > 0])", "dropping"),
         ("sign, -sign", "1, -1", "reversed"),
     ],
 }
