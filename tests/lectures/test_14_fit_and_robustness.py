@@ -1,0 +1,219 @@
+import numpy as np
+import pytest
+
+from patlab.comparison import compare
+from patlab.datasets import make_chessboard
+
+
+def fresh_samples(lecture, seed, m, count):
+    rng = np.random.default_rng(seed)
+    return [lecture.draw(m, rng) for _ in range(count)]
+
+
+@pytest.mark.parametrize("knob", ["degree of the basis", "width of the kernel"])
+def test_the_true_error_is_u_shaped_while_the_training_error_falls(lecture, knob):
+    training, true = lecture.both_errors[knob].T
+    assert lecture.bayes_error < true.min() < min(true[0], true[-1]) - 0.04
+    assert training[-1] == training.min() < 0.02
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_u_appears_for_other_samples(lecture, seed):
+    samples = fresh_samples(lecture, seed, 60, 8)
+    stiff, right, supple = (
+        np.mean([lecture.error(model.fit(*s), *lecture.world) for s in samples])
+        for model in map(lecture.PolynomialClassifier, [1, 3, 9])
+    )
+    assert right < min(stiff, supple) - 0.03
+
+
+def test_the_answers_about_complexity(lecture):
+    by_degree, by_units = (
+        lecture.both_errors[k][:, 1] for k in ("degree of the basis", "hidden units")
+    )
+    assert by_degree.argmin() + 1 == 3
+    assert by_units[-1] < by_degree[-1] - 0.05
+    assert lecture.error(lecture.refits[9][0], *lecture.sample) == 0
+
+
+def test_noise_bias_and_variance_add_up(lecture):
+    bias2, variance = lecture.bias2, lecture.variance
+    np.testing.assert_allclose(lecture.noise + bias2 + variance, lecture.measured, atol=0.03)
+    assert bias2[0] > 5 * variance[0] and variance[6] > 2 * bias2[6]
+    assert bias2[1] == pytest.approx(bias2[0], abs=0.01) and variance[1] > variance[0]
+    assert bias2[-1] > bias2.min()
+
+
+def test_the_supplest_model_is_worst_with_few_patterns_and_best_with_many(lecture):
+    true = np.array([curve[:, 1] for curve in lecture.curves.values()])
+    assert true[:, 0].argmax() == true[:, -1].argmin() == 2
+    assert true[0, -1] > lecture.bayes_error + 0.08
+
+
+def test_what_each_estimate_misses_by(lecture):
+    misses = lecture.misses
+    assert misses["training error"].mean() < -0.03
+    assert min(misses["out-of-bag"].mean(), misses["hold-out"].mean()) > 0.02
+    assert max(misses, key=lambda name: misses[name].std()) == "hold-out"
+    for name in ["5-fold", "leave-one-out", ".632+"]:
+        assert abs(misses[name].mean()) < 0.015 and 0.04 < misses[name].std() < 0.06
+
+
+def test_the_best_score_of_a_search_is_optimistic(lecture):
+    assert round(np.mean(lecture.delivered - lecture.winning), 2) == 0.04
+    assert round(np.mean(lecture.winning < lecture.delivered), 1) == 0.7
+    assert 0 < np.mean(lecture.nested - lecture.delivered) < 0.03
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_it_is_optimistic_for_other_samples_and_nesting_is_not(lecture, seed):
+    scores = [lecture.assess_search(*s) for s in fresh_samples(lecture, seed, 30, 50)]
+    winning, nested, delivered = np.mean(scores, axis=0)
+    assert winning < delivered - 0.01
+    assert nested > delivered - 0.02
+
+
+def test_the_paired_comparisons(lecture):
+    parted = [shared for shared in range(46) if lecture.paired_test(shared).p_value < 0.05]
+    assert parted == list(range(27, 46))
+    assert lecture.paired_test(27)[:2] == (33, 18)
+    few, many = lecture.duels
+    assert many[-1] < 0.01 and few[-1] > 0.05
+
+
+def test_on_the_irises_the_features_matter_more_than_the_classifier(lecture):
+    errors = np.array(list(lecture.iris_errors.values()))
+    assert errors[0].min() >= 0.2 and errors[1:].max() < 0.1
+    assert errors.mean(axis=0).argmax() == list(lecture.four).index("tree")
+    assert np.ptp(errors[:, [0, 2, 3]], axis=1).max() < 0.03
+
+
+def test_no_classifier_wins_everywhere(lecture):
+    tumours, board = lecture.on_tumours, lecture.on_board
+    assert tumours.error.notna().all() and board.error.notna().all()
+    assert tumours.error.rank()["logistic regression"] <= 3 and tumours.error.rank()["CART"] >= 13
+    assert board.error.rank()["CART"] <= 2
+    assert board.error[["linear discriminant", "perceptron", "logistic regression"]].min() > 0.4
+    assert board.tuned_error["AdaBoost"] > 0.3
+
+
+def test_what_tuning_gains_and_what_models_cost(lecture):
+    gain = lecture.on_board.error - lecture.on_board.tuned_error
+    assert gain.idxmax() == "SVM" and gain[["Parzen windows", "Gaussian mixtures"]].min() > 0.05
+    assert gain[["random forest", "neural network", "nearest neighbours"]].max() < 0.04
+    assert set(gain.index[gain.isna()]) == {"linear discriminant", "perceptron"}
+    assert lecture.on_tumours.size_bytes[["CART", "C4.5"]].max() < 5000
+    to_train, to_test = lecture.peaks[lecture.families.index("nearest neighbours")]
+    assert to_test > to_train
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_tuning_transforms_the_svm_on_other_boards(lecture, seed):
+    board, svm = make_chessboard(300, 3, seed), {"SVM": lecture.entrants["SVM"]}
+    row = compare(board, estimators=svm, cv=2, tune=True, progress=False).table.loc["SVM"]
+    assert row.tuned_error < row.error - 0.05
+
+
+def test_the_libraries_agree(lecture):
+    assert all(ours == pytest.approx(theirs) for _, ours, theirs in lecture.practice_rows)
+
+
+def test_the_experiment_supports_the_model_answer(sheet):
+    winning, nested, true = sheet.variables["results"].T
+    assert true[-1] < true[0] and true[-1] - winning[-1] > 0.12
+    assert winning[0] == pytest.approx(nested[0])
+    assert abs(nested[-1] - true[-1]) < (true[-1] - winning[-1]) / 2
+
+
+MISTAKES = {
+    "patterns_needed": [
+        ("np.ceil", "np.floor", "Round up"),
+        ("4 * rate", "rate", "one standard error"),
+        ("4 * rate", "2 * rate", "four times"),
+        ("4 * rate", "1.96**2 * rate", "1.96"),
+        (" * (1 - rate)", "", "variance of one test"),
+    ],
+    "split_error": [
+        ("votes != usual", "votes != y", "not from the truth"),
+        ("wrong.mean()", "np.mean(votes != y)", "mean error rate"),
+        (
+            "np.mean(strays & ~wrong), np.mean(strays & wrong)",
+            "strays[:, ~wrong].mean(), strays[:, wrong].mean()",
+            "within each group",
+        ),
+    ],
+    "simplest_within": [
+        ("ddof=1", "", "ddof=1"),
+        (" / np.sqrt(len(best))", "", "whole standard deviation"),
+        ("best.std(ddof=1)", "errors.std(axis=1, ddof=1)", "each row's own"),
+        ("limit)[0]", "limit)[-1]", "last row"),
+    ],
+    "sign_flip_p": [
+        (">=", ">", "exactly as far"),
+        ("np.abs(sums)", "sums", "one direction"),
+        ("first - second", "np.sign(first - second)", "signs alone"),
+        ("abs(differences.sum())", "differences.sum()", "sum is negative"),
+        ("np.mean(np.abs(sums)", "2 * np.mean(sums", "twice"),
+    ],
+    "loo_residuals": [
+        (" / (1 - np.diag(H))", "", "training residuals"),
+        (" / (1 -", " * (1 -", "do not multiply"),
+        ("penalty * np.eye", "0 * np.eye", "penalty is missing"),
+        ("penalty * np.eye(X.shape[1])", "penalty", "diagonal only"),
+    ],
+    "search_scores": [
+        ("np.argmin(inner)", "squares.mean(axis=1).argmin()", "searched once"),
+        ("squares[np.argmin(inner), i]", "min(inner)", "must be the judge"),
+        ("np.argmin(inner)", "squares[:, i].argmin()", "no say"),
+        ("np.argmin(inner)", "squares[:, rest].mean(axis=1).argmin()", "afresh"),
+    ],
+}
+
+OTHER_METHODS = {
+    "patterns_needed": """
+def patterns_needed(rate, margin):
+    t = 1
+    while 2 * np.sqrt(rate * (1 - rate) / t) > margin:
+        t += 1
+    return t
+""",
+    "split_error": """
+def split_error(votes, y):
+    usual = np.median(votes, axis=0)
+    bias, harmful = np.mean(usual != y), np.mean((votes != y) & (usual == y))
+    return [bias, harmful, bias + harmful - np.mean(votes != y)]
+""",
+    "simplest_within": """
+def simplest_within(errors):
+    means, spreads = errors.mean(1), np.sqrt(errors.var(1, ddof=1) / errors.shape[1])
+    return int(np.argmax(means - means.min() <= spreads[means.argmin()]))
+""",
+    "sign_flip_p": """
+def sign_flip_p(first, second):
+    d = first - second
+    signs = 1 - 2 * (np.arange(2 ** len(d))[:, None] >> np.arange(len(d)) & 1)
+    return min(1, 2 * np.mean(signs @ d >= abs(d.sum())))
+""",
+    "loo_residuals": """
+def loo_residuals(X, y, penalty):
+    inverse = np.linalg.inv(X @ X.T + penalty * np.eye(len(y)))
+    return list(inverse @ y / np.diag(inverse))
+""",
+    "search_scores": """
+def search_scores(candidates, y, penalty):
+    def score(X, rows):
+        return np.mean(loo_residuals(X[rows], y[rows], penalty) ** 2)
+    total = 0
+    for i, rest in enumerate(~np.eye(len(y), dtype=bool)):
+        X = min(candidates, key=lambda X: score(X, rest))
+        w = np.linalg.solve(X[rest].T @ X[rest] + penalty * np.eye(X.shape[1]), y[rest] @ X[rest])
+        total += (y[i] - X[i] @ w) ** 2
+    return min(score(X, slice(None)) for X in candidates), total / len(y)
+""",
+}
+
+
+def test_the_sheet(sheet):
+    sheet.names_mistakes(MISTAKES)
+    sheet.accepts(OTHER_METHODS)
+    sheet.stands_alone(assembling=["search_scores"])
