@@ -1,10 +1,10 @@
 """The perceptron: Hebb's rule, applied only to the patterns that it gets wrong."""
 
-from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.blas import daxpy
 
 from patlab._history import Recorder
 from patlab._typing import Data, Indices, Matrix, Seed, Vector
@@ -28,47 +28,43 @@ class Step(NamedTuple):
     weights: Matrix  # (K, n + 1), with the bias last; one row for two classes
 
 
-def corrections(Z: Data, Y: Matrix, sizes: Vector, W: Matrix) -> Iterator[tuple[int, Vector]]:
-    """One pass: where y w·z <= 0, add size · y z to w. Yields the row and each neuron's step.
+def corrections(Z: Data, steps: list[float], w: Vector) -> list[int]:
+    """One pass of one neuron: where y w·z <= 0, add y z to w. Returns the rows of the mistakes.
 
-    Z (m, n + 1) holds the patterns with 1 appended. Each neuron has a column of targets ±1 in
-    Y (m, K), and a column of weights in W (n + 1, K), which is changed in place.
+    Z (m, n + 1) holds the patterns with 1 appended, and the contiguous w (n + 1,) is changed in
+    place. A pattern's step is its label y = ±1, times the weight of its class if it has one.
     """
-    i, steps = 0, Y * sizes[:, None]
-    scores, entries = (_sparse_scores, _sparse_row) if sparse.issparse(Z) else (_scores, _row)
-    while i < len(Y):
-        wrong = Y[i : i + LOOK_AHEAD] * scores(Z, i, W) <= 0.0
-        skipped, neuron = divmod(int(wrong.argmax()), Y.shape[1])
-        if not wrong[skipped, neuron]:
-            i += LOOK_AHEAD
-            continue
-        i += skipped
-        step = steps[i] * wrong[skipped]
-        features, z = entries(Z, i)
-        W[features] += z.dot(step[None])
-        yield i, step
-        i += 1
+    scores, add = (_sparse_scores, _sparse_add) if sparse.issparse(Z) else (_scores, _add)
+    mistakes, i = [], 0
+    while i < len(steps):
+        for score in scores(Z, i, w).tolist():  # one at a time, Python's floats beat numpy's
+            if steps[i] * score <= 0.0:
+                add(Z, i, steps[i], w)
+                mistakes.append(i)
+                i += 1
+                break  # w has moved, so the remaining scores are out of date
+            i += 1
+    return mistakes
 
 
-def _scores(Z: Matrix, i: int, W: Matrix) -> Matrix:
-    return Z[i : i + LOOK_AHEAD].dot(W)
+def _scores(Z: Matrix, i: int, w: Vector) -> Vector:
+    return Z[i : i + LOOK_AHEAD].dot(w)
 
 
-def _row(Z: Matrix, i: int) -> tuple[Data, Matrix]:
-    return ..., Z[i, :, None]
+def _add(Z: Matrix, i: int, step: float, w: Vector) -> None:
+    daxpy(Z[i], w, len(w), step)  # w += step * Z[i], in one call and with no array between
 
 
-def _sparse_scores(Z: Data, i: int, W: Matrix) -> Matrix:
+def _sparse_scores(Z: Data, i: int, w: Vector) -> Vector:
     # Slicing a sparse matrix costs several times this product. The appended 1 leaves no row empty.
     starts = Z.indptr[i : i + LOOK_AHEAD + 1]
     stored = slice(starts[0], starts[-1])
-    products = Z.data[stored, None] * W.take(Z.indices[stored], axis=0)
-    return np.add.reduceat(products, starts[:-1] - starts[0])
+    return np.add.reduceat(Z.data[stored] * w.take(Z.indices[stored]), starts[:-1] - starts[0])
 
 
-def _sparse_row(Z: Data, i: int) -> tuple[Data, Matrix]:
+def _sparse_add(Z: Data, i: int, step: float, w: Vector) -> None:
     stored = slice(Z.indptr[i], Z.indptr[i + 1])
-    return Z.indices[stored], Z.data[stored, None]
+    w[Z.indices[stored]] += step * Z.data[stored]
 
 
 def with_constant(X: Data) -> Data:
@@ -171,36 +167,47 @@ class Perceptron(LinearClassifier):
 
     def _start(self) -> None:
         n_neurons = len(self.classes_) if len(self.classes_) > 2 else 1
-        self._W, self._missed = np.zeros((2, self.n_features_in_ + 1, n_neurons))
+        self._W, self._missed = np.zeros((2, n_neurons, self.n_features_in_ + 1))
         self._visits = self.n_iter_ = self.n_mistakes_ = 0
         room = int(np.clip(HISTORY_SIZE // self._W.size, 3, 500))
         self._recorder, self._in_full = Recorder[Step](room), room // 2
-        self._recorder.add(Step(-1, self._W.T.copy()))
+        self._recorder.add(Step(-1, self._W.copy()))
         for name in ("average", "shuffle"):
             check_choice(name, getattr(self, name), [True, False, np.True_, np.False_])
 
     def _pass(self, Z: Data, codes: Indices, order: Indices) -> int:
         """Visit the patterns in the given order, and return the number of mistakes."""
-        Z, codes, W = Z[order], codes[order], self._W
-        Y = one_against_rest(codes, len(self.classes_))
+        Z, codes = Z[order], codes[order]
+        before, self._W = self._W, self._W.copy()
         sizes = pattern_weights(self.class_weight, self.classes_, codes)
-        steps, mistakes, in_full = np.zeros_like(Y), 0, max(self._in_full - self.n_mistakes_, 0)
-        for i, step in corrections(Z, Y, sizes, W):
-            steps[i], mistakes = step, mistakes + 1
-            if mistakes <= in_full:
-                self._recorder.add(Step(int(order[i]), W.T.copy()))
-        if mistakes > in_full:
-            self._recorder.add(Step(int(order[i]), W.T.copy()))
+        steps = one_against_rest(codes, len(self.classes_)).T * sizes
+        taken = np.zeros(steps.shape)  # (K, m): the steps that were needed
+        for neuron, w in enumerate(self._W):
+            wrong = np.array(corrections(Z, steps[neuron].tolist(), w), dtype=int)
+            taken[neuron, wrong] = steps[neuron, wrong]
+        rows = np.flatnonzero(taken.any(axis=0))
+        Z, taken = Z[rows], taken[:, rows]
+        self._record(before, Z, taken, order[rows])
 
         # A correction made after t visits is missing from t of the weights that are averaged.
-        self._missed += Z.T @ (steps * (self._visits + np.arange(len(Y)))[:, None])
-        self._visits += len(Y)
+        self._missed += (taken * (self._visits + rows)) @ Z
+        self._visits += len(order)
         self.n_iter_ += 1
-        self.n_mistakes_ += mistakes
-        self.converged_ = mistakes == 0
-        return mistakes
+        self.n_mistakes_ += len(rows)
+        self.converged_ = len(rows) == 0
+        return len(rows)
+
+    def _record(self, W: Matrix, Z: Data, taken: Matrix, patterns: Indices) -> None:
+        """Replay a pass's corrections from W while the history has room, then keep the last."""
+        room = max(self._in_full - self.n_mistakes_, 0)
+        early = Z[:room].toarray() if sparse.issparse(Z) else Z[:room]
+        for pattern, step, z in zip(patterns, taken.T, early):
+            W = W + step[:, None] * z
+            self._recorder.add(Step(int(pattern), W))
+        if len(patterns) > room:
+            self._recorder.add(Step(int(patterns[-1]), self._W.copy()))
 
     def _answer(self, average: bool) -> Self:
         W = self._W - self._missed / self._visits if average else self._W.copy()
-        self.coef_, self.intercept_, self.history_ = W[:-1].T, W[-1], self._recorder.steps
+        self.coef_, self.intercept_, self.history_ = W[:, :-1], W[:, -1], self._recorder.steps
         return self

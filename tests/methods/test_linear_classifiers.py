@@ -116,6 +116,21 @@ def test_weighted_steps_their_average_and_the_history_match_a_plain_loop():
     assert model.n_mistakes_ == len(corrected) - 1
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_the_history_of_several_neurons_follows_the_visits(form):
+    X, y = load_digits()
+    X, y = X[:100], y[:100]
+    model = Perceptron(average=False).partial_fit(form(X), y, classes=np.arange(10))
+    W, expected = np.zeros((10, 65)), []
+    for i, z in enumerate(np.column_stack([X, np.ones(100)])):
+        targets = np.where(np.arange(10) == y[i], 1, -1)
+        if (wrong := targets * (W @ z) <= 0).any():
+            W = W + np.outer(targets * wrong, z)
+            expected.append((i, W.tolist()))
+    assert [(i, V.tolist()) for i, V in model.history_[1:]] == expected
+    assert np.array_equal(weights(model), W)
+
+
 @given(st.integers(0, 999))
 def test_the_mistake_bound(seed):
     rng = np.random.default_rng(seed)
