@@ -47,7 +47,7 @@ def test_the_answers_under_the_explorers(lecture):
     assert not separable(X[:, :1], y) and not separable(X[:, 1:], y)
     assert lecture.error_counts[-1] == 0 and (np.diff(lecture.error_counts) > 0).any()
     assert len({step.pattern for step in lecture.classic.history_[3:]}) <= 3
-    assert lecture.degree_errors[-1, 0] == 0
+    assert not lecture.degree_errors[2:, 0].any()
 
 
 def test_degree_three_is_needed_and_more_does_harm_on_average(lecture):
@@ -104,6 +104,7 @@ MISTAKES = {
     ],
     "fading_hebb": [
         ("keep * w + label * x", "keep * (w + label * x)", "Multiply first"),
+        ("label * x", "(1 - keep) * label * x", "running average"),
         ("label * x", "x", "labels are missing"),
         ("keep * w", "(1 - keep) * w", "share that stays"),
         ("zip(X, y)", "zip(X[::-1], y[::-1])", "should be the oldest"),
@@ -117,6 +118,7 @@ MISTAKES = {
     ],
     "circle_neuron": [
         (" - centre @ centre", "", "belongs in the bias"),
+        ("- centre @", "+ centre @", "its constant too"),
         ("radius**2", "radius", "squared radius"),
         ("2 * centre", "centre", "factor of 2"),
         ("2 * centre", "-2 * centre", "opposite point"),
