@@ -48,6 +48,7 @@ def kernel_lloyd(K: Matrix, labels: Indices, k: int) -> Iterator[Step]:
 
         nearest = distances.argmin(axis=1)
         errors = distances[rows, nearest]
+        # A cluster that is left empty takes the pattern farthest from its own mean.
         for empty in np.flatnonzero(np.bincount(nearest, minlength=k) == 0):
             worst = errors.argmax()
             if errors[worst] > zero:
@@ -55,12 +56,14 @@ def kernel_lloyd(K: Matrix, labels: Indices, k: int) -> Iterator[Step]:
         moved = np.flatnonzero(nearest != labels)
         if not len(moved) or inertia >= before:
             return
+        # Only the patterns that moved change the totals, which saves most of the m² work.
         totals += K[moved].T @ (one_hot(nearest[moved], k) - one_hot(labels[moved], k))
         labels, before = nearest, inertia
 
 
 def seeded_labels(K: Matrix, k: int, rng: np.random.Generator) -> Indices:
     """Draw k patterns as k-means++ does, in feature space, and give every pattern to one."""
+    # The rungs are as far apart as the patterns' chances: equal at first, then squared distances.
     distances, ladder = np.full((k, len(K)), np.inf), np.arange(1.0, len(K) + 1)
     for row in distances:
         seed = ladder.searchsorted(rng.uniform(0, ladder[-1]))

@@ -141,6 +141,7 @@ class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
     def _fit_sphere(self, X: Matrix) -> Vector:
         K = gram(self.kernel_, X, X)
         unit, C = np.abs(K.diagonal()).max() or 1.0, 1 / (self.nu * len(X))
+        # Fill the first weights to the ceiling until they sum to 1, as most will end at zero.
         start = np.diff(np.minimum(min(C, 1) * np.arange(len(X) + 1), 1)).clip(max=C)
         solution = smo(
             K / unit, K.diagonal() / (2 * unit), 0, C, start, tol=self.tol, max_iter=self.max_iter

@@ -110,6 +110,7 @@ MISTAKES = {
         ("(alpha > 0) & ", "", "anywhere inside"),
         (" + alpha @ K @ alpha", "", "length of the centre"),
         ("squared[on_sphere].mean()", "squared.max()", "an outlier"),
+        ("K.diagonal()", "1", "need not be 1"),
     ],
     "normalised_cut": [
         ("A[members].sum()", "members.sum()", "number of members"),
@@ -126,6 +127,7 @@ MISTAKES = {
         ("def best_split(A): return (walk_vector(A) > 0).astype(int)", "changes sign"),
         ("normalised_cut(A, labels)", "labels @ A @ (1 - labels)", "weakest link"),
         (".argsort().argsort()", ".argsort()", "order of the patterns"),
+        ("def best_split(A): return np.arange(len(A)) >= 2", "back to front"),
     ],
 }
 
