@@ -63,6 +63,7 @@ class KernelHebb(_KernelMixin, DiscriminantClassifier):
         if first:
             self._origin = safe_origin(self._fit_kernel(X), X)
             self.X_fit_, self._codes, self._totals = X[:0], codes[:0], np.zeros(n_classes)
+        # A class's total of k over all its pairs is its size squared times ‖μ‖², which b needs.
         for c in np.unique(codes):
             old, new = self.X_fit_[self._codes == c] - self._origin, X[codes == c] - self._origin
             self._totals[c] += total_similarity(self.kernel_, new, new)

@@ -152,11 +152,8 @@ class KernelPerceptron(_KernelMixin, DiscriminantClassifier):
         if first:
             self._fit_kernel(X)
             self.support_, self.support_vectors_ = np.arange(0), X[:0]
-            self._alpha, self._missed, self._recorder = (
-                charges[:0],
-                charges[:0],
-                Recorder[Step](5000),
-            )
+            self._alpha, self._missed = charges[:0], charges[:0]
+            self._recorder = Recorder[Step](5000)
             self._seen = self._visits = self.n_iter_ = self.n_mistakes_ = 0
         K = gram(self.kernel_, X, X)
         f = expansion(self.kernel_, X, self.support_vectors_, self._alpha) + self._alpha.sum(axis=0)

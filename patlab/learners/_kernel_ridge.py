@@ -20,6 +20,7 @@ def dual_ridge(K: Matrix, y: Vector, penalty: float, with_bias: bool) -> tuple[V
     factor = cho_factor(A.T, lower=True, overwrite_a=True, check_finite=False)
     if not with_bias:
         return cho_solve(factor, y, check_finite=False), np.zeros(y.shape[1:])[()]
+    # α = A⁻¹(y - b), and Σα = 0 then makes b a mean of y with the weights A⁻¹1.
     influence = cho_solve(factor, np.ones(len(K)), check_finite=False)
     b = influence @ y / influence.sum()
     return cho_solve(factor, y - b, check_finite=False), b
@@ -79,6 +80,7 @@ class KernelRidge(_KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator)
                 "dot product, or alpha is lost in rounding: raise it, or scale the features."
             ) from None
         self.X_fit_, self.dual_coef_, self._bias = X, alpha, b
+        # Only the linear kernel has its origin moved; this is its b about the true origin.
         self.intercept_ = b - (moved @ self._origin) @ alpha
         return self
 

@@ -52,7 +52,7 @@ def pair_steps(
     # Added to the residuals, these put the weights that cannot move out of the running.
     full, empty = np.where(alpha < high, 0, -np.inf), np.where(alpha > low, 0, np.inf)
 
-    @lru_cache(maxsize=256)
+    @lru_cache(maxsize=256)  # the same few patterns are chosen again and again
     def distances(i: int) -> Vector:
         return np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * K[i], FLAT))
 
@@ -68,9 +68,10 @@ def pair_steps(
         s = min(slope[j] / distance[j] ** 2, room_i, room_j)
 
         alpha = alpha.copy()
-        alpha[i], full[i] = (alpha[i] + s, 0) if s < NEARLY * room_i else (high[i], -np.inf)
-        alpha[j], empty[j] = (alpha[j] - s, 0) if s < NEARLY * room_j else (low[j], np.inf)
-        empty[i] = full[j] = 0
+        alpha[i] = alpha[i] + s if s < NEARLY * room_i else high[i]
+        alpha[j] = alpha[j] - s if s < NEARLY * room_j else low[j]
+        full[i], empty[i] = (0 if alpha[i] < high[i] else -np.inf), 0
+        full[j], empty[j] = 0, (0 if alpha[j] > low[j] else np.inf)
         residual -= s * (K[i] - K[j])
 
 

@@ -99,6 +99,7 @@ MISTAKES = {
         ("alpha @ K @ alpha", "alpha @ alpha", "length of α"),
         ("y * (K @ alpha + b)", "abs(K @ alpha + b)", "wrong side"),
         (" + b", "", "bias b is missing"),
+        ("return", "alpha = alpha * y; return", "signs already"),
     ],
     "duality_gap": [
         ("np.maximum(0, ", "(", "not a negative one"),
@@ -118,6 +119,7 @@ MISTAKES = {
     "width_scores": [
         ("np.mean(", "np.sum(", "Take their mean"),
         ("sigma**2", "(2 * sigma**2)", "not by 2σ²"),
+        ("np.mean(np.square(errors), axis=1)", "np.mean(errors, axis=1) ** 2", "error first"),
         ("sigma**2", "sigma", "square of σ"),
     ],
 }
