@@ -27,6 +27,7 @@ dependencies:
   - openpyxl>=3.1
   - pandas>=2.2
   - pillow>=10.3
+  - platformdirs>=4.0
   - psutil>=5.9
   - pytest-xdist>=3.6
   - pytest>=8.2

@@ -13,5 +13,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
             content.encode("utf-8", "replace") if isinstance(content, str) else content
         )
         draft.replace(path)
+    except OSError as error:  # as when Excel holds the file open: name the file, not the draft
+        raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)

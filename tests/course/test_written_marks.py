@@ -44,13 +44,13 @@ def test_marks_survive_a_spreadsheet(tmp_path, encoding, separator, mark, title)
     path = tmp_path / "written.csv"
     merge_marks(path, [paper("007"), paper("b")])
     enter(
-        path, encoding, separator, title, mark=mark, comment="Très bien", student="7", mine="kept"
+        path, encoding, separator, title, mark=mark, comment="- très bien", student="7", mine="kept"
     )
     for _ in range(2):
         papers = [paper("007"), paper("b")]
         merge_marks(path, papers)
         assert [p.written_points for p in papers] == [2.5, None]
-        assert papers[0].essays[0].comment == "Très bien"
+        assert papers[0].essays[0].comment == "- très bien"
     assert "kept" in path.read_text(encoding="utf-8")
 
 

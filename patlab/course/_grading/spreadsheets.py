@@ -52,8 +52,16 @@ def from_csv(path: Path, required: Sequence[str]) -> tuple[list[str], list[dict[
                 width = max([len(columns), *(len(_trimmed(row)) for row in body)])
                 columns += [""] * (width - len(columns))
                 columns = [name or f"column {i + 1}" for i, name in enumerate(columns)]
-                return columns, [dict(zip(columns, row + [""] * width)) for row in body], separator
+                return (
+                    columns,
+                    [dict(zip(columns, [*map(_unguarded, row), *[""] * width])) for row in body],
+                    separator,
+                )
     raise UserError(f"{path} must be a CSV file with the columns {', '.join(required)}.")
+
+
+def _unguarded(value: str) -> str:
+    return value[1:] if value.startswith("'") and FORMULA.match(value[1:]) else value
 
 
 def _trimmed(row: list[str]) -> list[str]:
