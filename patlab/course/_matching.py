@@ -15,7 +15,7 @@ def _first_large(rows: NDArray[Any]) -> NDArray[Any]:
 
 
 def _row_signs(value: Any) -> Any:
-    rows = np.asarray(value, dtype=float)
+    rows = np.real_if_close(np.asarray(_numeric(value)))  # np.linalg.eig may answer 1 + 0j
     return rows * np.sign(_first_large(rows))
 
 

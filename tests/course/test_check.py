@@ -64,6 +64,8 @@ def test_other_failures_are_explained(answer, hint):
         (0.501, 0.5, None, False),
         ([-1, 1 + 1e-9], [1, -1], "sign", True),
         ([1, 1], [1, -1], "sign", False),
+        ([-1 + 0j, 1], [1, -1], "sign", True),
+        ([1 + 1j, -1], [1, -1], "sign", False),
         ([[1, -2], [3, -4]], [[1, 2], [3, 4]], "column signs", True),
         ([[1, -2], [3, -4]], [[1, 2], [3, 4]], "sign", False),
         ([-2, -4], [1, 2], "scale", True),
