@@ -24,13 +24,15 @@ def assign(X: Matrix, centers: Matrix) -> tuple[Indices, Vector]:
     """Each pattern's nearest centre, and its squared distance: (m, n), (k, n) -> (m,), (m,)."""
     labels, nearest = np.empty(len(X), dtype=np.intp), np.empty(len(X))
     rows = max(64, BLOCK // max(centers.shape))
+    # The quick distances are measured from one origin among the centres, so their rounding
+    # errors grow with the centres' spread. Any that are tiny beside it are measured again.
+    tiny = 1e-8 * np.sum(np.ptp(centers, axis=0) ** 2)
     for start in range(0, len(X), rows):  # in blocks, so that no m × k table is ever held
         block = slice(start, start + rows)
         distances = squared_distances(X[block], centers)
         labels[block] = distances.argmin(axis=1)
         nearest[block] = distances[np.arange(len(distances)), labels[block]]
-        # The quick distances are accurate only in proportion to that from the first centre.
-        if (unsure := start + np.flatnonzero(nearest[block] < 1e-7 * distances[:, 0])).size:
+        if (unsure := start + np.flatnonzero(nearest[block] < tiny)).size:
             exact = cdist(X[unsure], centers, "sqeuclidean")
             labels[unsure], nearest[unsure] = exact.argmin(axis=1), exact.min(axis=1)
     return labels, nearest

@@ -61,6 +61,17 @@ def test_a_wild_pattern_does_not_blur_the_others():
     assert model.inertia_ == pytest.approx(np.sum((X - model.cluster_centers_[model.labels_]) ** 2))
 
 
+@pytest.mark.parametrize("offsets", [[0, 1e9], [0, -1e9], [1e9, 0, 0], [0, 0, 1e9, 1e9]])
+def test_clusters_far_apart_keep_their_own_small_distances(offsets):
+    k = len(offsets)
+    centers = 9 * np.eye(k, 12) + np.array(offsets)[:, None]
+    y = np.arange(60) % k
+    X = np.random.default_rng(0).normal(centers[y])
+    model = KMeans(k, init=centers).fit(X)
+    np.testing.assert_array_equal(model.labels_, y)
+    assert model.inertia_ == pytest.approx(np.sum((X - model.cluster_centers_[y]) ** 2))
+
+
 @pytest.mark.parametrize("init", ["k-means++", "random"])
 @pytest.mark.parametrize("low, residue", [(2, 0), (0.1, 1e-30)])
 def test_too_few_distinct_patterns_give_no_inertia_and_a_warning(init, low, residue):
