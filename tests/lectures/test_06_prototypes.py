@@ -104,6 +104,7 @@ MISTAKES = {
         ("weights * np.exp", "np.exp", "left out the weights"),
         ("tosses - heads", "0 * heads", "Each tail"),
         (" - logs.max(axis=1, keepdims=True)", "", "logarithms"),
+        ("logs.max(axis=1, keepdims=True)", "logs.max()", "each row's largest"),
         ("joint.sum(axis=1", "joint.sum(axis=0", "columns sum to 1"),
     ],
     "coin_update": [
@@ -120,6 +121,7 @@ MISTAKES = {
         ("else -1", "else 0", "stand still"),
         ("norm(x - moved", "norm(x - units", "before anything moved"),
         ("units.copy()", "units", "copy of units"),
+        ("1 if unit_labels[winner] == label else -1", "unit_labels[winner] * label", "product"),
     ],
     "folded_share": [
         ("np.maximum(", "np.add(", "corner"),
