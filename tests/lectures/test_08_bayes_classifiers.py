@@ -51,7 +51,7 @@ def test_priors_and_costs_move_the_boundary(lecture):
         return point[0]
 
     low, high = lecture.low, lecture.high
-    assert cheapest(0.01, 0.1)[0] > high
+    assert round(cheapest(0.01, 1)[0], 1) == 47.6 and cheapest(0.01, 0.1)[0] > high
     assert cheapest(0.2, 4)[0] == pytest.approx((low + high) / 2)
     worst = cheapest(0.5, 1)[1]
     assert worst == pytest.approx(norm.sf((high - low) / lecture.spread / 2))
@@ -117,6 +117,7 @@ MISTAKES = {
         (" * priors", "", "priors have dropped out"),
         ("highest) * priors", "highest + priors)", "added the priors"),
         ("joint / joint.sum(axis=1, keepdims=True)", "joint / joint.sum()", "sum to 1"),
+        ("joint / joint.sum(axis=1, keepdims=True)", "np.log(joint.T / joint.sum(1)).T", "are log"),
         (" - highest", "", "subtract from each row"),
         (" - highest", " - highest.max()", "subtract from each row"),
     ],
@@ -138,6 +139,11 @@ MISTAKES = {
         ("(2 * h**2)", "h**2", "exponent"),
         ("np.fill_diagonal(windows, 0)", "windows[x[:, None] == x] = 0", "the same value"),
         ("np.fill_diagonal(windows, 0)", "return np.log(windows.mean(1)).mean()", "own window"),
+        (
+            "np.fill_diagonal(windows, 0)",
+            "return np.log(windows.mean(axis=1, where=x[:, None] != x)).mean()",
+            "the same value",
+        ),
         ("1)).mean()", "1)).sum()", "Take their mean"),
         ("- 1)).mean()", "- 1) @ np.ones(len(x)) / len(x))", "logarithm of the mean"),
     ],
