@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from patlab._typing import Indices, Matrix
 
@@ -25,6 +25,9 @@ def squared_distances(A: Matrix, B: Matrix) -> Matrix:
     # away, and whole numbers stay whole, so their ties stay exact.
     few = B[:: len(B) // 7 + 1]
     origin = np.sort(few, axis=0)[len(few) // 2]
+    gaps = pdist(few, "sqeuclidean")
+    if gaps.any() and gaps.max() > 1e10 * gaps[gaps > 0].min():
+        return cdist(A, B, "sqeuclidean")  # groups so far apart that no origin is near them all
     A, B = A - origin, B - origin
     distances = A @ (-2.0 * B.T)
     distances += np.einsum("ij,ij->i", A, A)[:, None]
