@@ -1,6 +1,7 @@
 """The perceptron in dual form: a pattern's weight counts the mistakes that were made on it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,11 +11,9 @@ from patlab._history import Recorder
 from patlab._typing import Data, Indices, Kernel, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
-    check_integer,
     check_labelled,
     check_query,
     check_square,
-    generator,
     warn_at_cap,
 )
 from patlab.kernels import _KernelMixin
@@ -25,6 +24,7 @@ from patlab.learners._base import (
     one_against_rest,
     pattern_weights,
 )
+from patlab.learners._passes import make_passes
 
 
 class Step(NamedTuple):
@@ -119,18 +119,8 @@ class KernelPerceptron(_KernelMixin, DiscriminantClassifier):
     def fit(self, X: Data, y: Data) -> Self:
         """Start from α = 0, and make passes through patterns (m, n) with labels (m,)."""
         X, codes = check_labelled(self, X, y)
-        check_integer("max_iter", self.max_iter)
-        check_choice("shuffle", self.shuffle, [True, False, np.True_, np.False_])
-        if self.n_iter_no_change is not None:
-            check_integer("n_iter_no_change", self.n_iter_no_change)
-        m, rng = len(X), generator(self.random_state)
-        problem, fewest, stale = self._admit(X, codes, first=True), m + 1, 0
-        for _ in range(self.max_iter):
-            mistakes = self._pass(*problem, rng.permutation(m) if self.shuffle else np.arange(m))
-            fewest, stale = (mistakes, 0) if mistakes < fewest else (fewest, stale + 1)
-            if self.converged_ or stale == self.n_iter_no_change:
-                break
-        else:
+        problem = self._admit(X, codes, first=True)
+        if not make_passes(self, partial(self._pass, *problem), len(X)):
             advice = "Perhaps this kernel cannot separate the classes; if it can, raise max_iter."
             warn_at_cap("The kernel perceptron", self.max_iter, advice)
         return self._answer(self.average and not self.converged_)

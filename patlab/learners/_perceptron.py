@@ -1,5 +1,6 @@
 """The perceptron: Hebb's rule, applied only to the patterns that it gets wrong."""
 
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.linalg.blas import daxpy
 
 from patlab._history import Recorder
 from patlab._typing import Data, Indices, Matrix, Seed, Vector
-from patlab._validation import check_choice, check_integer, check_labelled, generator, warn_at_cap
+from patlab._validation import check_choice, check_labelled, warn_at_cap
 from patlab.learners._base import (
     ClassWeight,
     LinearClassifier,
@@ -16,6 +17,7 @@ from patlab.learners._base import (
     one_against_rest,
     pattern_weights,
 )
+from patlab.learners._passes import make_passes
 
 LOOK_AHEAD = 32  # patterns scored at once; nothing changes until one of them is a mistake
 HISTORY_SIZE = 2_000_000  # weights that `history_` may hold, in 16 MB
@@ -139,18 +141,8 @@ class Perceptron(LinearClassifier):
     def fit(self, X: Data, y: Data) -> Self:
         """Start from zero weights, and make passes through patterns (m, n) with labels (m,)."""
         X, codes = check_labelled(self, X, y, accept_sparse="csr")
-        check_integer("max_iter", self.max_iter)
-        if self.n_iter_no_change is not None:
-            check_integer("n_iter_no_change", self.n_iter_no_change)
         self._start()
-        Z, m, rng = with_constant(X), len(codes), generator(self.random_state)
-        fewest, stale = m + 1, 0
-        for _ in range(self.max_iter):
-            mistakes = self._pass(Z, codes, rng.permutation(m) if self.shuffle else np.arange(m))
-            fewest, stale = (mistakes, 0) if mistakes < fewest else (fewest, stale + 1)
-            if self.converged_ or stale == self.n_iter_no_change:
-                break
-        else:
+        if not make_passes(self, partial(self._pass, with_constant(X), codes), len(codes)):
             advice = "Perhaps no hyperplane separates the classes; if one does, raise max_iter."
             warn_at_cap("The perceptron", self.max_iter, advice)
         return self._answer(self.average and not self.converged_)
