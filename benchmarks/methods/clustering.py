@@ -1,6 +1,7 @@
 """k-means, linkages, fuzzy k-means, mixtures, on-line clustering and the prototype classifiers."""
 
 import numpy as np
+from minisom import MiniSom
 from scipy.cluster import hierarchy
 from skfuzzy.cluster import cmeans
 from sklearn import cluster, metrics, mixture, neighbors
@@ -97,6 +98,33 @@ class TheirPrototypes(ClassifierMixin, BaseEstimator):
 SKLEARN = "scikit-learn"
 PROTOTYPES = PrototypeClassifier(random_state=0), TheirPrototypes()
 CONDENSED = CondensedNearestNeighbor(random_state=0), neighbors.KNeighborsClassifier(1)
+
+
+def kohonen(scale):
+    """The schedules differ, so the maps are compared by the mean distance to the nearest unit."""
+    X, steps = blobs(300 * scale), 2000 * scale
+
+    def fit(units):
+        return metrics.pairwise_distances_argmin_min(X, units)[1].mean()
+
+    def peer():
+        som = MiniSom(
+            8,
+            8,
+            2,
+            sigma=4,
+            decay_function="linear_decay_to_zero",
+            sigma_decay_function="linear_decay_to_one",
+            random_seed=0,
+        )
+        som.random_weights_init(X)
+        som.train(X, steps, random_order=True)
+        return fit(som.get_weights().reshape(-1, 2))
+
+    ours = clustering.KohonenMap(n_steps=steps, final_radius=1, random_state=0)
+    return lambda: fit(ours.fit(X).cluster_centers_), peer
+
+
 RACES = [
     Race("k-means", SKLEARN, kmeans(lambda scale: blobs(300 * scale), 3), same_labels),
     Race(
@@ -118,6 +146,7 @@ RACES = [
         scales=(1,),
     ),
     Race("Competitive learning", "scikit-learn, batches of 1", competitive, same_labels),
+    Race("Kohonen map", "MiniSom", kohonen, both_values),
     Race("Silhouette", SKLEARN, silhouette, largest_gap),
     slider("Prototypes", *PROTOTYPES),
     digits("Prototypes", *PROTOTYPES),

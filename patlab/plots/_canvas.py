@@ -15,7 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import AutoLocator, ScalarFormatter
+from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
 from numpy.typing import NDArray
 
 from patlab.plots._png import quick_png
@@ -117,11 +117,8 @@ def _look(ax: Axes) -> list[Any]:
     for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
         look += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
         look += [axis.get_label_text(), axis.label.get_color(), list(axis.get_minorticklocs())]
-        if (
-            type(axis.major.locator) is AutoLocator
-            and type(axis.major.formatter) is ScalarFormatter
-        ):
-            continue  # ordinary ticks follow from the limits, and are slow to work out
+        if _is_ordinary(axis):
+            continue  # its ticks follow from the limits, and are slow to work out
         for label in axis.get_majorticklabels():
             look += [
                 label.get_text(),
@@ -130,6 +127,13 @@ def _look(ax: Axes) -> list[Any]:
                 label.get_fontweight(),
             ]
     return look
+
+
+def _is_ordinary(axis: Axis) -> bool:
+    """Whether an axis is linear, with the ticks that matplotlib gives it unasked."""
+    tickers = axis.major.locator, axis.major.formatter, axis.minor.locator
+    usual = [AutoLocator, ScalarFormatter, NullLocator]
+    return axis.get_scale() == "linear" and list(map(type, tickers)) == usual
 
 
 def _room_needed(ax: Axes) -> list[int]:
@@ -176,7 +180,8 @@ def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     ax.set_frame_on(True)
     ax.set_axis_on()
     ax.margins(mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"], tight=None)
-    ax.set_xscale("linear")  # which also brings back the ordinary ticks
-    ax.set_yscale("linear")
+    if not (_is_ordinary(ax.xaxis) and _is_ordinary(ax.yaxis)):
+        ax.set_xscale("linear")  # which also brings back the ordinary ticks
+        ax.set_yscale("linear")
     ax.set_xlim(0, 1, auto=True)
     ax.set_ylim(0, 1, auto=True)
