@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
@@ -83,12 +84,22 @@ def _scores(model: Any, X: Data) -> Matrix | None:
 
 def _size(model: Any) -> float:
     """The bytes that storing the model takes, without the record of its training."""
-    bare = copy.copy(model)
-    vars(bare).pop("history_", None)
     try:
-        return len(pickle.dumps(bare))
+        return len(pickle.dumps(_without_history(model)))
     except (pickle.PicklingError, AttributeError, TypeError):  # it holds a lambda, say
         return np.nan
+
+
+def _without_history(part: Any) -> Any:
+    """A shallow copy of a model, and of the models inside it, that cannot replay its training."""
+    if isinstance(part, list):
+        return [_without_history(member) for member in part]
+    if not isinstance(part, BaseEstimator):
+        return part
+    bare = copy.copy(part)
+    for name, value in vars(part).items():
+        vars(bare)[name] = None if name in ("history_", "_recorder") else _without_history(value)
+    return bare
 
 
 def _tuned(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Labels | None:
