@@ -94,24 +94,26 @@ def test_no_classifier_wins_everywhere(lecture):
     assert tumours.error.rank()["logistic regression"] <= 3 and tumours.error.rank()["CART"] >= 13
     assert board.error.rank()["CART"] <= 2
     assert board.error[["linear discriminant", "perceptron", "logistic regression"]].min() > 0.4
-    assert board.tuned_error["AdaBoost"] > 0.3
+    assert lecture.tuned_error["AdaBoost"] > 0.3
 
 
 def test_what_tuning_gains_and_what_models_cost(lecture):
-    gain = lecture.on_board.error - lecture.on_board.tuned_error
+    gain = lecture.on_board.error - lecture.tuned_error
     assert gain.idxmax() == "SVM" and gain[["Parzen windows", "Gaussian mixtures"]].min() > 0.05
     assert gain[["random forest", "neural network", "nearest neighbours"]].max() < 0.04
     assert set(gain.index[gain.isna()]) == {"linear discriminant", "perceptron"}
     assert lecture.on_tumours.size_bytes[["CART", "C4.5"]].max() < 5000
-    to_train, to_test = lecture.peaks[lecture.families.index("nearest neighbours")]
+    assert lecture.on_tumours.size_bytes[["perceptron", "logistic regression"]].max() < 2000
+    assert lecture.on_tumours.size_bytes.idxmax() == "nearest neighbours"
+    to_train, to_test = lecture.peaks[:, lecture.families.index("nearest neighbours")]
     assert to_test > to_train
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_tuning_transforms_the_svm_on_other_boards(lecture, seed):
-    board, svm = make_chessboard(300, 3, seed), {"SVM": lecture.entrants["SVM"]}
-    row = compare(board, estimators=svm, cv=2, tune=True, progress=False).table.loc["SVM"]
-    assert row.tuned_error < row.error - 0.05
+    rivals = {"default": lecture.entrants["SVM"], "tuned": lecture.searches["SVM"]}
+    errors = compare(make_chessboard(300, 3, seed), None, rivals, **lecture.options).table.error
+    assert errors["tuned"] < errors["default"] - 0.05
 
 
 def test_the_libraries_agree(lecture):
@@ -135,6 +137,7 @@ MISTAKES = {
     ],
     "split_error": [
         ("votes != usual", "votes != y", "not from the truth"),
+        ("np.mean(strays &", "len(votes) * np.mean(strays &", "strays by m"),
         ("wrong.mean()", "np.mean(votes != y)", "mean error rate"),
         (
             "np.mean(strays & ~wrong), np.mean(strays & wrong)",
