@@ -1,4 +1,4 @@
-"""An artificial task after Guyon's MADELON, in which no feature is of use alone."""
+"""An artificial task after Guyon's MADELON, in which the two classes have the same mean."""
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from patlab.datasets._dataset import Dataset
 def labelled_corners(dimension: int, rng: np.random.Generator) -> tuple[Matrix, Indices]:
     """The corners of the cube [-1, 1]^d, half in each class, with c and -c in the same one."""
     pairs = 2 ** (dimension - 1)
-    half = 2.0 * (np.arange(pairs)[:, None] >> np.arange(dimension) & 1) - 1
+    bits = np.arange(pairs)[:, None] // 2 ** np.arange(dimension) % 2  # row i is i in binary
+    half = 2.0 * bits - 1  # the corners whose last coordinate is -1
     labels = rng.permutation(np.resize([-1, 1], pairs))
     return np.vstack([half, -half]), np.tile(labels, 2)
 

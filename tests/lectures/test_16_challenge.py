@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
@@ -26,6 +27,21 @@ def test_mutual_information_comes_close_through_the_redundant_features(lecture):
 def test_the_prediction_holds_and_the_training_error_does_not(lecture):
     assert abs(lecture.achieved - lecture.predicted) < lecture.margin
     assert lecture.resubstituted < lecture.achieved / 3
+
+
+def test_later_trials_leave_the_entry_as_it_was_handed_in(lecture):
+    lecture.out_of_fold(lecture.svm, lecture.kept("signal to noise", 5))
+    assert np.array_equal(lecture.entry.predict(lecture.X_new), lecture.handed_in)
+
+
+def test_among_500_probes_the_nearest_neighbour_is_all_but_a_coin_toss():
+    wrong = []
+    for seed in range(20):
+        X, y = make_madelon(400, 2, 0, 500, spread=0.3, random_state=seed)
+        distances = squareform(pdist(X / X.std(axis=0)))
+        np.fill_diagonal(distances, np.inf)
+        wrong.append(y[distances.argmin(axis=1)] != y)
+    assert round(np.mean(wrong), 2) == 0.49
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -78,11 +94,13 @@ MISTAKES = {
     ],
     "overtaken": [
         ("12 * p", "16 * p", "as independent"),
+        ("12 * p", "12 * p**2", "add their variances"),
         ("12 * p", "8 * p", "Both distances"),
         ("np.sqrt(12 * p)", "(12 * p)", "by the variance"),
     ],
     "best_share": [
         ("np.sqrt(rate * (1 - rate))", "rate * (1 - rate)", "by variance"),
+        ("return a /", "return a / b  #", "ratio of positives"),
         ("return a /", "return b /", "share of negatives"),
         ("rate * (1 - rate)", "rate", "not e."),
     ],
