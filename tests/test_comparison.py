@@ -71,6 +71,11 @@ def test_a_classifier_past_its_limit_gets_a_row_that_says_so():
     assert result.table.online["BernoulliNB"] and result.table.error["BernoulliNB"] < 0.6
 
 
+def test_the_default_classifiers_leave_out_what_would_be_slow():
+    notes = compare(datasets.make_trunk(8, 1001, random_state=0), cv=2).table.note
+    assert "1,000 features" in notes["quadratic discriminant"] and notes["SVM"] == ""
+
+
 def test_rare_classes_and_a_numeric_target():
     X, y = datasets.load_iris()
     bayes = [learners.GaussianNB()]

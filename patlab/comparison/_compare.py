@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from patlab._typing import Data, Labels, Matrix, Seed
 from patlab._validation import check_integer, generator
-from patlab.comparison._entrants import course_classifiers
+from patlab.comparison._entrants import course_classifiers, too_slow
 from patlab.comparison._preparation import as_dataset, usable_classes
 from patlab.comparison._report import as_text, write_page
 from patlab.comparison._standing import Standing, sum_up
@@ -95,7 +95,8 @@ def compare(
     y : array of shape (m,), optional
         The labels, unless `data` is a Dataset.
     estimators : dict or list, optional
-        Any scikit-learn classifiers, by name. By default, the course's.
+        Any scikit-learn classifiers, by name. By default, the course's, less any that would
+        take many minutes on data of this size.
     cv : int
         The number of folds. A class with fewer patterns is left out, with a note.
     tune : bool
@@ -126,14 +127,19 @@ def compare(
     entrants.setdefault(BASELINE, Majority())
     folds = list(StratifiedKFold(cv, shuffle=True, random_state=seed).split(data.X, data.y))
 
-    jobs = [delayed(run_trial)(e, data, *fold, tune) for e in entrants.values() for fold in folds]
-    running = Parallel(n_jobs, return_as="generator")(jobs)
-    outcomes = list(
-        tqdm(running, "Comparing", len(jobs), leave=False, delay=3, disable=not progress)
-    )
+    excuses = {
+        name: too_slow(e, *data.X.shape) for name, e in entrants.items() if estimators is None
+    }
+    running = [name for name in entrants if not excuses.get(name)]
+    jobs = [
+        delayed(run_trial)(entrants[name], data, *fold, tune) for name in running for fold in folds
+    ]
+    results = Parallel(n_jobs, return_as="generator")(jobs)
+    done = list(tqdm(results, "Comparing", len(jobs), leave=False, delay=3, disable=not progress))
+    outcomes = {name: done[i * cv : (i + 1) * cv] for i, name in enumerate(running)}
     rows = [
-        sum_up(name, estimator, outcomes[i * cv : (i + 1) * cv], data.y)
-        for i, (name, estimator) in enumerate(entrants.items())
+        sum_up(name, e, outcomes.get(name) or [excuses[name]], data.y)
+        for name, e in entrants.items()
     ]
     rows.sort(key=lambda row: row.balanced_error if row.trials else np.inf)
     method = (

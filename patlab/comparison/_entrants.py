@@ -26,6 +26,20 @@ def course_classifiers(seed: int) -> dict[str, Any]:
     }
 
 
+def too_slow(estimator: Any, m: int, n: int) -> str:
+    """Why one of the course's classifiers would hold up the others for many minutes, or ""."""
+    limits: dict[type, tuple[int, int, str]] = {
+        learners.KNeighborsClassifier: (m, 50_000, "patterns"),
+        learners.ParzenClassifier: (m, 50_000, "patterns"),
+        learners.QuadraticDiscriminantAnalysis: (n, 1000, "features"),
+        learners.GaussianMixtureClassifier: (n, 1000, "features"),
+        learners.RandomForestClassifier: (m * n, 5_000_000, "values"),
+        learners.AdaBoostClassifier: (m * n, 2_000_000, "values"),
+    }
+    size, limit, unit = limits.get(type(estimator), (0, 0, ""))
+    return f"Too slow here: its limit in a comparison is {limit:,} {unit}." if size > limit else ""
+
+
 def settings(estimator: Any, n_features: int) -> dict[str, list[Any]]:
     """A small grid for one of patlab's classifiers; empty if there is nothing to tune."""
     spread = n_features**0.5  # of standardised patterns about their mean
