@@ -1,12 +1,13 @@
 """The notebooks and documents as files: complete, small, and linked to things that exist."""
 
+import json
 import re
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from patlab.course._notebooks import fingerprint, stamp
+from patlab.course._notebooks import fingerprint, grading, stamp
 from patlab.course._sheets import CHECK, WRITTEN, role
 
 ROOT = Path(__file__).parents[1]
@@ -51,6 +52,13 @@ def test_a_lecture_has_its_sheet_and_its_tests(name):
     assert not any(cell.get("outputs") for cell in cells)
     tests = (ROOT / f"tests/lectures/test_{name}.py").read_text(encoding="utf-8")
     assert "sheet.names_mistakes(" in tests and "sheet.accepts(" in tests
+
+
+def test_no_sheet_or_question_that_students_have_answered_loses_its_id():
+    for name, questions in json.loads((ROOT / "tests/question_ids.json").read_bytes()).items():
+        sheet = nbformat.read(ROOT / f"solutions/{name}.ipynb", 4)
+        assert stamp(sheet)["sheet"] == name
+        assert set(questions) <= {grading(cell).get("grade_id") for cell in sheet.cells}
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: f"{path.parent.name}/{path.stem}")
