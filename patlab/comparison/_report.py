@@ -3,6 +3,7 @@
 import textwrap
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
 
     check_destination(path)
     # A dollar sign in a user's label is no formula, and a letter that the font lacks no fault.
-    style = STYLE | {"text.parse_math": False}
+    style: dict[Any, Any] = STYLE | {"text.parse_math": False}
     with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
         scores = _pictures.relevance(data)
         pictures = {

@@ -143,6 +143,7 @@ def _assemble(
     elif usual:
         target, reason = names[usual[1]], usual[0]
     else:
+        assert not isinstance(table, Dataset)  # the sparse formats have a usual place
         target, reason = guess_target(table.drop(columns=list(dropped)))
     notes.append(f"The target is {target!r}, {reason}.")
     dropped.pop(target, None)

@@ -121,7 +121,7 @@ def answers(values: Vector, threshold: float, categories: Vector) -> list[Mask]:
 def grow(X: Matrix, codes: Indices, weights: Vector, categorical: Mask, min_leaf: int) -> Tree:
     """Split each mixed node by its best question, for as long as some question gains."""
     data, nodes = ranked(X, codes), list[tuple[Any, ...]]()
-    stack = [(-1, np.nan, np.flatnonzero(weights), weights[weights > 0])]
+    stack: list[tuple[Any, ...]] = [(-1, np.nan, np.flatnonzero(weights), weights[weights > 0])]
     while stack:
         parent, category, rows, weights = stack.pop()
         counts, best = np.bincount(codes[rows], weights, data.n_classes), None
