@@ -6,7 +6,7 @@ import warnings
 from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from threadpoolctl import threadpool_limits
 
@@ -34,13 +34,11 @@ def main(names: list[str]) -> None:
                     f"| {race.agreement(ours, theirs)} |",
                     flush=True,
                 )
-    print(
-        "\n| Group | Size | Races | Geometric mean of peer ÷ ours | Worst |\n|:--|--:|--:|--:|--:|"
-    )
+    print("\n| Group | Size | Races | Peer ÷ ours: geometric mean | Median | Worst |")
+    print("|:--|--:|--:|--:|--:|--:|")
     for (group, scale), each in sorted(ratios.items()):
-        print(
-            f"| {group} | {scale}× | {len(each)} | {geometric_mean(each):.2f} | {min(each):.2f} |"
-        )
+        figures = " | ".join(f"{summary(each):.2f}" for summary in (geometric_mean, median, min))
+        print(f"| {group} | {scale}× | {len(each)} | {figures} |")
 
 
 main(sys.argv[1:])

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import socket
 import subprocess
 import time
 
@@ -11,6 +12,11 @@ SETTINGS = {
     # Keep every cell in the page, so that a test can find those that are out of sight.
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextlib.contextmanager
@@ -39,6 +45,9 @@ def running_lab(command, folder):
                 assert server.poll() is None and time.monotonic() < deadline, text
                 time.sleep(0.2)
             info = json.loads(next(home.glob("runtime/jpserver-*.json")).read_bytes())
+            while not is_listening(info["port"]):  # it announces itself a moment too early
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
             yield info | {"url": f"http://127.0.0.1:{info['port']}/"}
         finally:
             server.terminate()
