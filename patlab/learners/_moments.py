@@ -45,7 +45,8 @@ class Moments:
     def shift(self, X: Data) -> Data:
         """Patterns as seen from the origin."""
         if sparse.issparse(X):
-            return X - sparse.kron(np.ones((X.shape[0], 1)), self.origin[None], format="csr")
+            ones = sparse.csr_array(np.ones((X.shape[0], 1)))
+            return X - ones @ sparse.csr_array(self.origin[None])
         return X - self.origin
 
     def add(self, X: Data, codes: Indices) -> None:
