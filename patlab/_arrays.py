@@ -5,19 +5,24 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from scipy.spatial.distance import cdist, pdist
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from patlab._typing import Indices, Matrix
+from patlab._typing import Data, Indices, Matrix
 
 BLOCK = 2**18  # numbers in one block's table: 2 MB, which stays in the processor's cache
 
 
-def squared_distances(A: Matrix, B: Matrix) -> Matrix:
-    """‖a - b‖² for every row a of A and b of B: (p, n), (q, n) -> (p, q).
+def squared_distances(A: Data, B: Data) -> Matrix:
+    """‖a - b‖² for every row a of A and b of B: (p, n), (q, n) -> (p, q). Either may be sparse.
 
     >>> squared_distances(np.array([[0.0, 0.0]]), np.array([[3.0, 4.0], [1.0, 0.0]]))
     array([[25.,  1.]])
     """
+    if issparse(A) or issparse(B):
+        lengths = row_norms(A, squared=True)[:, None] + row_norms(B, squared=True)
+        return np.maximum(lengths - 2 * safe_sparse_dot(A, B.T, dense_output=True), 0)
     if A.shape[1] <= 8:
         return cdist(A, B, "sqeuclidean")
     # With many features ‖a‖² - 2a·b + ‖b‖² is far quicker, but it cancels badly away from

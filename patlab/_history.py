@@ -1,8 +1,13 @@
 """A record of an iterative method's steps that cannot outgrow memory."""
 
-from typing import Generic, TypeVar
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
 
 Step = TypeVar("Step")
+
+MAX_STEPS = 500
+MAX_NUMBERS = 2**21  # in all the steps of one history together: 16 MB
 
 
 class Recorder(Generic[Step]):
@@ -17,8 +22,8 @@ class Recorder(Generic[Step]):
     [0, 4, 8, 9]
     """
 
-    def __init__(self, limit: int = 500) -> None:
-        self._limit = limit
+    def __init__(self, limit: int = MAX_STEPS) -> None:
+        self.limit = limit
         self._stride = 1
         self._count = 0
         self._kept: list[Step] = []
@@ -26,7 +31,7 @@ class Recorder(Generic[Step]):
 
     def add(self, step: Step) -> None:
         """Offer the next step. It is stored as it is, so it must not be changed afterwards."""
-        if self._count % self._stride == 0 and len(self._kept) == self._limit - 1:
+        if self._count % self._stride == 0 and len(self._kept) == self.limit - 1:
             self._kept, self._stride = self._kept[::2], 2 * self._stride
         if self._count % self._stride == 0:
             self._kept.append(step)
@@ -39,3 +44,25 @@ class Recorder(Generic[Step]):
     def steps(self) -> list[Step]:
         """At most `limit` steps, in order."""
         return self._kept + self._tail
+
+
+def recorder_for(step_size: int) -> Recorder[Any]:
+    """A recorder for steps of so many numbers each. The larger they are, the fewer it keeps."""
+    return Recorder(min(max(MAX_NUMBERS // step_size, 3), MAX_STEPS))
+
+
+class Run(NamedTuple):
+    """The recorded steps of a run, how many it took, and whether it ended before its cap."""
+
+    history: list[Any]
+    n_iter: int
+    converged: bool
+
+
+def follow(steps: Iterator[Any], cap: int, step_size: int) -> Run:
+    """Record an algorithm's start, and then its steps until it ends or has taken `cap`."""
+    recorder, count = recorder_for(step_size), 0
+    for step in islice(steps, cap + 1):
+        recorder.add(step)
+        count += 1
+    return Run(recorder.steps, min(count, cap), next(steps, None) is None)

@@ -40,6 +40,12 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
         raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}.")
 
 
+def check_flag(name: str, value: Any) -> None:
+    """Require True or False, so that the string "no" cannot pass for yes."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}.")
+
+
 def check_square(method: str, side: int, of: str = "patterns", limit: int = MAX_SQUARE) -> None:
     """Refuse a job whose side × side matrix is too large, before any of it is allocated."""
     if side > limit:
@@ -76,9 +82,8 @@ def check_query(estimator: Any, X: Data, **options: Any) -> Matrix:
     return validate_data(estimator, X, dtype=np.float64, reset=False, **options)
 
 
-def class_priors(priors: Data, codes: Indices) -> Vector:
-    """The priors that the user gave, or else each class's share of the training set."""
-    counts = np.bincount(codes)
+def class_priors(priors: Data, counts: Data) -> Vector:
+    """The priors that the user gave, or else each class's share of the counts (K,)."""
     if priors is None:
         return counts / counts.sum()
     given = np.array(priors, dtype=float)

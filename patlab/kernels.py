@@ -88,12 +88,7 @@ class Gaussian(BaseEstimator):
         if self.sigma is None:
             raise ValueError("Give the Gaussian kernel a sigma, or use a fitted model's kernel_.")
         check_real("sigma", self.sigma, strict=True)
-        A, B = _patterns(A, B)
-        if sparse.issparse(A) or sparse.issparse(B):
-            lengths = row_norms(A, squared=True)[:, None] + row_norms(B, squared=True)
-            exponent = np.maximum(lengths - 2 * Linear()(A, B), 0)
-        else:
-            exponent = squared_distances(A, B)
+        exponent = squared_distances(*_patterns(A, B))
         with np.errstate(over="ignore"):  # at a width near 0, the exponent rightly reaches -∞
             exponent *= -(np.clip(float(self.sigma), 1e-154, 1e200) ** -2)
         return np.exp(exponent, out=exponent)

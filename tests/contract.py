@@ -50,6 +50,10 @@ def _refuses_bad_input(estimator):
         if type(value) in (int, float) and name not in ("n_jobs", "verbose"):
             with pytest.raises(ValueError, match=name):
                 clone(estimator).set_params(**{name: float("nan")}).fit(X, y)
+        if type(value) is bool:  # a grid search over an array hands out numpy's booleans
+            clone(estimator).set_params(**{name: np.bool_(value)}).fit(X, y)
+            with pytest.raises(ValueError, match=f"{name} must be True or False"):
+                clone(estimator).set_params(**{name: "no"}).fit(X, y)
 
 
 def classifies_real_data(classifier, grid, floor=0.9):

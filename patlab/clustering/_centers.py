@@ -1,9 +1,8 @@
 """What the methods that stand for each cluster by one point have in common."""
 
 import warnings
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -12,12 +11,22 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from patlab._arrays import BLOCK, squared_distances
-from patlab._history import Recorder
-from patlab._typing import Data, Indices, Matrix, Vector
-from patlab._validation import check_choice, check_integer, check_query, check_unlabelled
+from patlab._history import follow
+from patlab._typing import Data, Indices, Matrix, Seed, Vector
+from patlab._validation import (
+    check_choice,
+    check_integer,
+    check_query,
+    check_real,
+    check_unlabelled,
+    generator,
+    warn_at_cap,
+)
+
+# (X, starting centres, tolerance) -> the centres and the objective after each step
+Algorithm: TypeAlias = Callable[[Matrix, Matrix, float], Iterator[tuple[Matrix, float]]]
 
 LARGEST = 1e140  # sums of squares of anything larger overflow
-HISTORY = 2**22  # numbers in a history: 32 MB
 
 
 def assign(X: Matrix, centers: Matrix) -> tuple[Indices, Vector]:
@@ -101,28 +110,6 @@ def warn_if_too_few(X: Matrix, labels: Indices, k: int) -> None:
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
-def recorder_for(step_size: int) -> Recorder[Any]:
-    """A recorder that keeps fewer steps when each of them holds many numbers."""
-    return Recorder(limit=min(max(HISTORY // step_size, 3), 500))
-
-
-class Run(NamedTuple):
-    """The recorded steps of a run, how many it took, and whether it ended before its cap."""
-
-    history: list[Any]
-    n_iter: int
-    converged: bool
-
-
-def follow(steps: Iterator[Any], cap: int, step_size: int) -> Run:
-    """Record an algorithm's start, and then its steps until it ends or has taken `cap`."""
-    recorder, count = recorder_for(step_size), 0
-    for step in islice(steps, cap + 1):
-        recorder.add(step)
-        count += 1
-    return Run(recorder.steps, min(count, cap), next(steps, None) is None)
-
-
 class CenterClusterer(ClusterMixin, BaseEstimator):
     """A clusterer whose result is `cluster_centers_`, so that it can label new patterns."""
 
@@ -131,3 +118,31 @@ class CenterClusterer(ClusterMixin, BaseEstimator):
     def predict(self, X: Data) -> Indices:
         """The nearest centre of each pattern, and the first of equally near: (p, n) -> (p,)."""
         return assign(check_magnitude(check_query(self, X)), self.cluster_centers_)[0]
+
+
+class RestartingClusterer(CenterClusterer):
+    """One that descends to a local minimum, and so tries several starts."""
+
+    n_clusters: int
+    init: Data
+    n_init: int
+    max_iter: int
+    tol: float
+    random_state: Seed
+
+    def _fit_best_run(self, X: Matrix, steps: Algorithm, name: str) -> float:
+        """Run an algorithm from `n_init` starts, keep the best run, and return its objective."""
+        check_integer("n_init", self.n_init)
+        check_integer("max_iter", self.max_iter)
+        check_real("tol", self.tol)
+        rng, tolerance = generator(self.random_state), self.tol * X.var(axis=0).mean()
+        n_runs = self.n_init if isinstance(self.init, str) else 1
+        starts = (starting_centers(X, self.n_clusters, self.init, rng) for _ in range(n_runs))
+        runs = (follow(steps(X, start, tolerance), self.max_iter, start.size) for start in starts)
+        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run.history[-1][1])
+        self.cluster_centers_, objective = self.history_[-1]
+        self.labels_ = assign(X, self.cluster_centers_)[0]
+        if not converged:
+            warn_at_cap(name, self.max_iter)
+        warn_if_too_few(X, self.labels_, self.n_clusters)
+        return objective

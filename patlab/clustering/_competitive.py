@@ -7,9 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from patlab._arrays import squared_distances
+from patlab._history import recorder_for
 from patlab._typing import Data, Indices, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
+    check_flag,
     check_integer,
     check_query,
     check_real,
@@ -23,7 +25,6 @@ from patlab.clustering._centers import (
     check_centers,
     check_magnitude,
     check_patterns,
-    recorder_for,
     starting_centers,
     warn_if_too_few,
 )
@@ -154,7 +155,7 @@ class CompetitiveLearning(CenterClusterer):
     def _check_rule(self) -> None:
         if self.learning_rate is not None:
             check_real("learning_rate", self.learning_rate, high=1, strict=True)
-        check_choice("conscience", self.conscience, [False, True])
+        check_flag("conscience", self.conscience)
 
     def _start(self, X: Data, rng: np.random.Generator) -> Matrix:
         check_integer("n_clusters", self.n_clusters)

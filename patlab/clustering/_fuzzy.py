@@ -1,21 +1,18 @@
 """Fuzzy k-means: every pattern belongs a little to every cluster."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from patlab._arrays import in_blocks, squared_distances
 from patlab._typing import Data, Matrix, Seed
-from patlab._validation import check_integer, check_query, check_real, generator, warn_at_cap
+from patlab._validation import check_query, check_real
 from patlab.clustering._centers import (
-    CenterClusterer,
-    assign,
+    RestartingClusterer,
     check_magnitude,
     check_patterns,
-    follow,
-    starting_centers,
-    warn_if_too_few,
 )
 
 
@@ -38,7 +35,7 @@ def share_out(distances: Matrix, q: float) -> Matrix:
     return closeness / closeness.sum(axis=0)
 
 
-def fuzzy_steps(X: Matrix, centers: Matrix, q: float, tolerance: float) -> Iterator[Step]:
+def fuzzy_steps(X: Matrix, centers: Matrix, tolerance: float, q: float) -> Iterator[Step]:
     """Alternate sharing out and weighted averaging, yielding each step, until the centres rest."""
     moved = np.inf
     while True:
@@ -52,7 +49,7 @@ def fuzzy_steps(X: Matrix, centers: Matrix, q: float, tolerance: float) -> Itera
         centers, moved = means, np.sum((means - centers) ** 2)
 
 
-class FuzzyKMeans(CenterClusterer):
+class FuzzyKMeans(RestartingClusterer):
     """Minimise J = Σᵢ Σⱼ uᵢⱼ^q ‖xᵢ - μⱼ‖², where each pattern's memberships uᵢⱼ sum to 1.
 
     This is also called fuzzy c-means. A centre in which no pattern has any membership stays
@@ -117,23 +114,8 @@ class FuzzyKMeans(CenterClusterer):
         """Cluster the patterns (m, n). y is ignored."""
         X = check_patterns(self, X)
         check_real("fuzziness", self.fuzziness, low=1, strict=True)
-        check_integer("n_init", self.n_init)
-        check_integer("max_iter", self.max_iter)
-        check_real("tol", self.tol)
-        rng, tolerance = generator(self.random_state), self.tol * X.var(axis=0).mean()
-        n_runs = self.n_init if isinstance(self.init, str) else 1
-        starts = (starting_centers(X, self.n_clusters, self.init, rng) for _ in range(n_runs))
-        runs = (
-            follow(fuzzy_steps(X, start, self.fuzziness, tolerance), self.max_iter, start.size)
-            for start in starts
-        )
-        best = min(runs, key=lambda run: run.history[-1].objective)
-        self.history_, self.n_iter_, converged = best
-        self.cluster_centers_, self.objective_ = self.history_[-1]
-        self.labels_ = assign(X, self.cluster_centers_)[0]
-        if not converged:
-            warn_at_cap("Fuzzy k-means", self.max_iter)
-        warn_if_too_few(X, self.labels_, self.n_clusters)
+        steps = partial(fuzzy_steps, q=self.fuzziness)
+        self.objective_ = self._fit_best_run(X, steps, "Fuzzy k-means")
         return self
 
     def memberships(self, X: Data) -> Matrix:

@@ -1,7 +1,6 @@
 """Kernel k-means: k-means in a feature space, where a centre is known only by its members."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,9 +8,10 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from patlab._arrays import one_hot
 from patlab._gram import expansion, gram, safe_origin
+from patlab._history import follow
 from patlab._typing import Data, Indices, Kernel, Matrix, Seed, Vector
 from patlab._validation import check_integer, check_query, check_square, generator, warn_at_cap
-from patlab.clustering._centers import check_patterns, recorder_for, warn_if_too_few
+from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.kernels import _KernelMixin
 
 ROUNDING = 1e-12  # a squared distance below this share of the largest k(x, x) is zero
@@ -130,7 +130,7 @@ class KernelKMeans(_KernelMixin, ClusterMixin, BaseEstimator):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Cluster the patterns (m, n). y is ignored."""
-        X = check_patterns(self, X)
+        X, k = check_patterns(self, X), self.n_clusters
         check_square("Kernel k-means", len(X))
         check_integer("n_init", self.n_init)
         check_integer("max_iter", self.max_iter)
@@ -140,14 +140,15 @@ class KernelKMeans(_KernelMixin, ClusterMixin, BaseEstimator):
         K = gram(kernel, self._patterns, self._patterns)
 
         n_runs = self.n_init if isinstance(self.init, str) else 1
-        runs = (self._run(K, self._first_labels(K, rng)) for _ in range(n_runs))
-        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run[0][-1].inertia)
+        starts = (self._first_labels(K, rng) for _ in range(n_runs))
+        runs = (follow(kernel_lloyd(K, start, k), self.max_iter, len(X)) for start in starts)
+        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run.history[-1].inertia)
         self.labels_, self.inertia_ = self.history_[-1]
-        self._alpha = mean_weights(self.labels_, self.n_clusters)
+        self._alpha = mean_weights(self.labels_, k)
         self._lengths = squared_lengths(self._alpha, K @ self._alpha)
         if not converged:
             warn_at_cap("Kernel k-means", self.max_iter)
-        warn_if_too_few(X, self.labels_, self.n_clusters)
+        warn_if_too_few(X, self.labels_, k)
         return self
 
     def predict(self, X: Data) -> Indices:
@@ -165,10 +166,3 @@ class KernelKMeans(_KernelMixin, ClusterMixin, BaseEstimator):
                 f'init must be "k-means++", "random", or {len(K)} labels from 0 to {k - 1}.'
             )
         return rng.permutation(len(K)) % k if self.init == "random" else seeded_labels(K, k, rng)
-
-    def _run(self, K: Matrix, start: Indices) -> tuple[list[Step], int, bool]:
-        steps, recorder, count = kernel_lloyd(K, start, self.n_clusters), recorder_for(len(K)), 0
-        for step in islice(steps, self.max_iter):
-            recorder.add(step)
-            count += 1
-        return recorder.steps, count, next(steps, None) is None

@@ -6,15 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from patlab._typing import Data, Matrix, Seed
-from patlab._validation import check_integer, check_real, generator, warn_at_cap
 from patlab.clustering._centers import (
-    CenterClusterer,
+    RestartingClusterer,
     assign,
     check_patterns,
     cluster_means,
-    follow,
-    starting_centers,
-    warn_if_too_few,
 )
 
 
@@ -43,7 +39,7 @@ def lloyd(X: Matrix, centers: Matrix, tolerance: float) -> Iterator[Step]:
             return
 
 
-class KMeans(CenterClusterer):
+class KMeans(RestartingClusterer):
     """Seek k centres with the least inertia, J = Σᵢ minⱼ ‖xᵢ - μⱼ‖², by Lloyd's algorithm.
 
     A run ends at a local minimum, so the best of several is kept. A centre that is left
@@ -103,18 +99,5 @@ class KMeans(CenterClusterer):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Cluster the patterns (m, n). y is ignored."""
-        X = check_patterns(self, X)
-        check_integer("n_init", self.n_init)
-        check_integer("max_iter", self.max_iter)
-        check_real("tol", self.tol)
-        rng, tolerance = generator(self.random_state), self.tol * X.var(axis=0).mean()
-        n_runs = self.n_init if isinstance(self.init, str) else 1
-        starts = (starting_centers(X, self.n_clusters, self.init, rng) for _ in range(n_runs))
-        runs = (follow(lloyd(X, start, tolerance), self.max_iter, start.size) for start in starts)
-        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run.history[-1].inertia)
-        self.cluster_centers_, self.inertia_ = self.history_[-1]
-        self.labels_ = assign(X, self.cluster_centers_)[0]
-        if not converged:
-            warn_at_cap("k-means", self.max_iter)
-        warn_if_too_few(X, self.labels_, self.n_clusters)
+        self.inertia_ = self._fit_best_run(check_patterns(self, X), lloyd, "k-means")
         return self

@@ -9,6 +9,7 @@ from scipy.linalg.lapack import dtrtri
 from sklearn.base import BaseEstimator, DensityMixin
 
 from patlab._arrays import in_blocks, one_hot
+from patlab._history import Run, follow
 from patlab._typing import Data, Indices, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
@@ -20,11 +21,9 @@ from patlab._validation import (
     warn_at_cap,
 )
 from patlab.clustering._centers import (
-    Run,
     check_centers,
     check_magnitude,
     check_patterns,
-    follow,
 )
 from patlab.clustering._kmeans import KMeans
 
@@ -208,14 +207,6 @@ class GaussianMixture(DensityMixin, BaseEstimator):
     def fit_predict(self, X: Data, y: Data = None) -> Indices:
         """Fit the mixture, and give the most responsible component of each pattern."""
         return self.fit(X).predict(X)
-
-    def bic(self, X: Data) -> float:
-        """The Bayesian information criterion, -2 log L + (parameters) log m. Lower is better."""
-        log_densities = self.score_samples(X)
-        k, n = self.means_.shape
-        in_covariance = {"full": n * (n + 1) // 2, "diag": n, "spherical": 1}[self.covariance_type]
-        parameters = k * (1 + n + in_covariance) - 1
-        return float(-2 * log_densities.sum() + parameters * np.log(len(log_densities)))
 
     def _expect(self, X: Data, part: int) -> Matrix:
         X = check_magnitude(check_query(self, X))

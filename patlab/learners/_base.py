@@ -1,7 +1,7 @@
 """What the classifiers have in common: one discriminant for each class, and the largest wins."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from scipy.special import softmax
@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from patlab._arrays import one_hot
 from patlab._typing import Data, Indices, Labels, Matrix, Vector
-from patlab._validation import check_query, check_real, encode_classes
+from patlab._validation import check_labelled, check_query, check_real, encode_classes
 
 ClassWeight: TypeAlias = Mapping[Any, float] | Literal["balanced"] | None
 
@@ -137,3 +137,23 @@ def check_batch(
         raise ValueError(f"y holds {strangers[0]!r}, which is not in classes {known.tolist()}.")
     estimator.classes_ = known
     return X, np.searchsorted(known, np.asarray(y)), first
+
+
+class Accumulating:
+    """For a classifier that only adds up what it sees, so that batches and one fit agree."""
+
+    def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
+        """Take in validated patterns; if they are the `first`, forget all earlier ones."""
+        raise NotImplementedError
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Learn afresh from patterns (m, n) and labels (m,)."""
+        return self._learn(*check_labelled(self, X, y, accept_sparse=self._sparse), first=True)
+
+    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
+        """Add a batch to all that came before. The first call needs `classes`, every label."""
+        return self._learn(*check_batch(self, X, y, classes, accept_sparse=self._sparse))
+
+    @property
+    def _sparse(self) -> str | bool:
+        return "csr" if isinstance(self, SparseInputMixin) else False

@@ -10,14 +10,13 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from patlab._arrays import in_blocks
-from patlab._history import Recorder
+from patlab._history import recorder_for
 from patlab._typing import Data, Indices, Labels, Matrix, Seed, Vector
 from patlab._validation import check_integer, check_labelled, check_query, generator
 from patlab.learners._base import BayesClassifier, ClassWeight, pattern_weights
 from patlab.learners._cart import DecisionTreeClassifier
 
 FLOOR = 1e-10  # the error credited to a perfect member, so that its vote is large but finite
-HISTORY = 2**22  # about the most pattern weights that are kept for a replay
 
 
 class Round(NamedTuple):
@@ -104,7 +103,7 @@ class AdaBoostClassifier(BayesClassifier):
         check_integer("n_estimators", self.n_estimators)
         X, codes = check_labelled(self, X, y)
         weights = pattern_weights(self.class_weight, self.classes_, codes)
-        recorder = Recorder[Round](limit=int(np.clip(HISTORY // len(X), 3, 500)))
+        recorder = recorder_for(len(X))
         self.estimators_, errors, votes = [], [], []
         for step in islice(boost(self._member_maker(), X, codes, weights), self.n_estimators):
             recorder.add(step)

@@ -8,7 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from patlab._arrays import in_blocks
 from patlab._typing import Data, Indices, Labels, Matrix, Seed, Vector
-from patlab._validation import check_choice, check_integer, check_labelled, check_query, generator
+from patlab._validation import (
+    check_flag,
+    check_integer,
+    check_labelled,
+    check_query,
+    generator,
+)
 from patlab.learners._base import ClassWeight, pattern_weights
 from patlab.learners._cart import DecisionTreeClassifier, find_leaves
 from patlab.learners._splits import ranked
@@ -85,7 +91,7 @@ class RandomForestClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Data, y: Data) -> Self:
         """Grow the trees on patterns (m, n) and labels (m,)."""
         check_integer("n_estimators", self.n_estimators)
-        check_choice("oob_score", self.oob_score, [False, True])
+        check_flag("oob_score", self.oob_score)
         X, codes = check_labelled(self, X, y)
         weights = pattern_weights(self.class_weight, self.classes_, codes)
         data, rng = ranked(X, codes), generator(self.random_state)

@@ -5,10 +5,10 @@ from typing import Self
 import numpy as np
 
 from patlab._typing import Data, Indices, Matrix, Vector
-from patlab._validation import check_labelled
-from patlab.learners._base import LinearClassifier, check_batch
+from patlab._validation import class_priors
+from patlab.learners._base import Accumulating, LinearClassifier
 from patlab.learners._linear_discriminant import RIDGE
-from patlab.learners._moments import Moments, log_priors, priors_from_counts
+from patlab.learners._moments import Moments, log_priors
 
 
 def hebb_neurons(means: Matrix, variance: float, log_prior: Vector) -> tuple[Matrix, Vector]:
@@ -20,7 +20,7 @@ def hebb_neurons(means: Matrix, variance: float, log_prior: Vector) -> tuple[Mat
     return means, variance * log_prior - (means**2).sum(axis=1) / 2
 
 
-class HebbClassifier(LinearClassifier):
+class HebbClassifier(Accumulating, LinearClassifier):
     """Learn the weights in one pass, by adding up the patterns of each class.
 
     With two classes w = Σ yᵢxᵢ/mᵢ, where yᵢ is ±1 and mᵢ is the size of pattern i's class: the
@@ -50,19 +50,11 @@ class HebbClassifier(LinearClassifier):
     def __init__(self, priors: Data = None) -> None:
         self.priors = priors
 
-    def fit(self, X: Data, y: Data) -> Self:
-        """Learn from patterns (m, n) and labels (m,)."""
-        return self._learn(*check_labelled(self, X, y, accept_sparse="csr"), first=True)
-
-    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """Add a batch to all that came before. The first call needs `classes`, every label."""
-        return self._learn(*check_batch(self, X, y, classes, accept_sparse="csr"))
-
     def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
         if first:
             self._moments = Moments(X, len(self.classes_))
         counts = self._moments.counts + np.bincount(codes, minlength=len(self.classes_))
-        self.priors_ = priors_from_counts(self.priors, counts)
+        self.priors_ = class_priors(self.priors, counts)
         self._moments.add(X, codes)
         means, variances = self._moments.within_classes()
         centre, overall = self._moments.overall()

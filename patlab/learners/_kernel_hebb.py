@@ -7,9 +7,9 @@ import numpy as np
 from patlab._arrays import one_hot
 from patlab._gram import expansion, safe_origin
 from patlab._typing import Data, Indices, Kernel, Matrix
-from patlab._validation import check_labelled, check_query
+from patlab._validation import check_query
 from patlab.kernels import _KernelMixin
-from patlab.learners._base import DiscriminantClassifier, check_batch
+from patlab.learners._base import Accumulating, DiscriminantClassifier
 
 
 def total_similarity(kernel: Kernel, A: Matrix, B: Matrix) -> float:
@@ -17,7 +17,7 @@ def total_similarity(kernel: Kernel, A: Matrix, B: Matrix) -> float:
     return float(expansion(kernel, A, B, np.ones(len(B))).sum()) if len(A) else 0.0
 
 
-class KernelHebb(_KernelMixin, DiscriminantClassifier):
+class KernelHebb(Accumulating, _KernelMixin, DiscriminantClassifier):
     """Give a pattern to the class whose mean is nearest in feature space.
 
     With two classes f(x) = Σ αᵢ k(xᵢ, x) + b, where αᵢ is yᵢ divided by the size of its class,
@@ -49,14 +49,6 @@ class KernelHebb(_KernelMixin, DiscriminantClassifier):
 
     def __init__(self, kernel: Kernel | None = None) -> None:
         self.kernel = kernel
-
-    def fit(self, X: Data, y: Data) -> Self:
-        """Learn from patterns (m, n) and labels (m,)."""
-        return self._learn(*check_labelled(self, X, y), first=True)
-
-    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """Add a batch to all that came before. The first call needs `classes`, every label."""
-        return self._learn(*check_batch(self, X, y, classes))
 
     def _learn(self, X: Matrix, codes: Indices, first: bool) -> Self:
         n_classes = len(self.classes_)

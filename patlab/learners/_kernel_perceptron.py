@@ -10,7 +10,7 @@ from patlab._gram import expansion, gram
 from patlab._history import Recorder
 from patlab._typing import Data, Indices, Kernel, Matrix, Seed, Vector
 from patlab._validation import (
-    check_choice,
+    check_flag,
     check_labelled,
     check_query,
     check_square,
@@ -136,7 +136,7 @@ class KernelPerceptron(_KernelMixin, DiscriminantClassifier):
     def _admit(self, X: Matrix, codes: Indices, first: bool) -> tuple[Matrix, Matrix, Matrix]:
         """Store new patterns with α = 0; return their kernel matrix, charges and values of f."""
         check_square("The kernel perceptron", len(X))
-        check_choice("average", self.average, [True, False, np.True_, np.False_])
+        check_flag("average", self.average)
         sizes = pattern_weights(self.class_weight, self.classes_, codes)
         charges = np.asfortranarray(one_against_rest(codes, len(self.classes_)) * sizes[:, None])
         if first:

@@ -9,7 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from patlab._gram import expansion, gram, safe_origin
 from patlab._typing import Data, Kernel, Matrix, Vector
-from patlab._validation import check_choice, check_query, check_real, check_square
+from patlab._validation import check_flag, check_query, check_real, check_square
 from patlab.kernels import _KernelMixin
 
 
@@ -65,7 +65,7 @@ class KernelRidge(_KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator)
     def fit(self, X: Data, y: Data) -> Self:
         """Fit patterns (m, n) to targets (m,), or to several columns of targets at once."""
         check_real("alpha", self.alpha, strict=True)
-        check_choice("fit_intercept", self.fit_intercept, [True, False, np.True_, np.False_])
+        check_flag("fit_intercept", self.fit_intercept)
         X, y = validate_data(self, X, y, dtype=np.float64, copy=True, multi_output=True)
         y = np.asarray(y, dtype=float)
         check_square("Kernel ridge regression", len(X))

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from patlab._arrays import in_blocks, one_hot
+from patlab._centring import standardise
 from patlab._typing import Data, Indices, Matrix, Vector
 from patlab._validation import check_labelled, check_query, check_square, class_priors
 from patlab.learners._base import BayesClassifier
@@ -27,12 +28,6 @@ def discriminants(means: Matrix, covariance: Matrix, priors: Vector) -> tuple[Ma
     """For each class, w = Σ⁻¹μ and b = log P(class) - w·μ/2: shapes (K, n) and (K,)."""
     weights = np.linalg.solve(covariance + RIDGE * np.eye(len(covariance)), means.T).T
     return weights, np.log(priors) - (weights * means).sum(axis=1) / 2
-
-
-def standard_units(X: Matrix) -> tuple[Vector, Vector]:
-    """An origin and a unit for each feature. A constant feature keeps its own unit."""
-    constant = np.ptp(X, axis=0) == 0
-    return np.where(constant, X[0], X.mean(axis=0)), np.where(constant, 1, X.std(axis=0))
 
 
 class LinearDiscriminantAnalysis(BayesClassifier):
@@ -70,9 +65,9 @@ class LinearDiscriminantAnalysis(BayesClassifier):
         """Estimate the means and the covariance from patterns (m, n) and labels (m,)."""
         X, codes = check_labelled(self, X, y)
         check_square("The linear discriminant", X.shape[1], "features")
-        self.priors_ = class_priors(self.priors, codes)
-        origin, unit = standard_units(X)
-        means, covariance = class_statistics((X - origin) / unit, codes)
+        self.priors_ = class_priors(self.priors, np.bincount(codes))
+        Z, origin, unit = standardise(X)
+        means, covariance = class_statistics(Z, codes)
         weights, biases = discriminants(means, covariance, self.priors_)
 
         self._origin, self._weights, self._biases = origin, weights / unit, biases
@@ -92,9 +87,9 @@ class LinearDiscriminantAnalysis(BayesClassifier):
     ) -> Callable[[Sequence[int]], Indices]:
         """For a wrapper search: a subset's statistics are a slice of those of all features."""
         check_square("The linear discriminant", X.shape[1], "features")
-        priors = class_priors(self.priors, codes)
-        origin, unit = standard_units(X)
-        means, covariance = class_statistics((X - origin) / unit, codes)
+        priors = class_priors(self.priors, np.bincount(codes))
+        Z, origin, unit = standardise(X)
+        means, covariance = class_statistics(Z, codes)
         queries = (queries - origin) / unit
 
         def predict(subset: Sequence[int]) -> Indices:

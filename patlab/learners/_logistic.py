@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import minimize
 
-from patlab._history import Recorder
+from patlab._centring import centre
+from patlab._history import Recorder, recorder_for
 from patlab._typing import Data, Indices, Matrix, Vector
 from patlab._validation import check_integer, check_labelled, check_query, check_real, warn_at_cap
 from patlab.learners._base import (
@@ -18,9 +19,8 @@ from patlab.learners._base import (
     class_weights,
     pattern_weights,
 )
-from patlab.learners._centring import centred
 from patlab.learners._log_odds import class_scores, targets_and_loss
-from patlab.optimize._gradient_descent import Adam, Plain, Step, history_recorder, stochastic_epoch
+from patlab.optimize._gradient_descent import Adam, Plain, Step, stochastic_epoch
 from patlab.optimize._losses import Loss
 
 ONLINE_BATCH = 16  # patterns to a move in partial_fit
@@ -106,7 +106,7 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
 
         # The search runs about the mean pattern, and in units in which the risk starts equally
         # curved along every weight. The minimum is the same, and raw features do not slow it.
-        Z, origin, variance = centred(X)
+        Z, origin, variance = centre(X)
         curvature = np.append(variance + 4 * decay, 1)[:, None]
         unit = 1 / np.sqrt(np.where(curvature > 0, curvature, 1))
 
@@ -167,7 +167,7 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
     def _restart(self, n_features: int, n_outputs: int, counts: Indices) -> None:
         zero = np.zeros((n_features + 1, n_outputs))
         self._counts, self._move = counts, Adam(self.eta)
-        self._recorder = history_recorder(zero.size)
+        self._recorder = recorder_for(zero.size)
         self._recorder.add(Step(0, zero, np.log(len(self.classes_))))  # every class equally likely
         self._keep(zero, 0)
 

@@ -5,11 +5,11 @@ from typing import Self
 import numpy as np
 
 from patlab._arrays import in_blocks
+from patlab._centring import standardise
 from patlab._typing import Data, Matrix, Seed
 from patlab._validation import check_integer, check_labelled, check_query, class_priors, generator
 from patlab.clustering import GaussianMixture
 from patlab.learners._base import BayesClassifier
-from patlab.learners._linear_discriminant import standard_units
 
 
 class GaussianMixtureClassifier(BayesClassifier):
@@ -67,16 +67,13 @@ class GaussianMixtureClassifier(BayesClassifier):
         """Fit a mixture to the patterns (m, n) of each class, given their labels (m,)."""
         X, codes = check_labelled(self, X, y)
         check_integer("n_components", self.n_components)
-        self.priors_ = class_priors(self.priors, codes)
-        self._origin, unit = standard_units(X)
+        self.priors_ = class_priors(self.priors, np.bincount(codes))
+        Z, self._origin, unit = standardise(X)
         self._scale = (np.ptp(X, axis=0) > 0) / unit
-        X, rng = self._standardised(X), generator(self.random_state)
-        self.mixtures_ = [self._mixture(X[codes == c], rng) for c in range(len(self.classes_))]
+        rng = generator(self.random_state)
+        self.mixtures_ = [self._mixture(Z[codes == c], rng) for c in range(len(self.classes_))]
         self.n_iter_ = np.array([mixture.n_iter_ for mixture in self.mixtures_])
         return self
-
-    def _standardised(self, X: Matrix) -> Matrix:
-        return (X - self._origin) * self._scale
 
     def _mixture(self, group: Matrix, rng: np.random.Generator) -> GaussianMixture:
         distinct = len({pattern.tobytes() for pattern in group})
@@ -90,7 +87,7 @@ class GaussianMixtureClassifier(BayesClassifier):
 
     def _log_joint(self, X: Data) -> Matrix:
         def log_densities(block: Matrix) -> Matrix:
-            block = self._standardised(block)
+            block = (block - self._origin) * self._scale
             return np.column_stack([mixture.score_samples(block) for mixture in self.mixtures_])
 
         X = check_query(self, X)

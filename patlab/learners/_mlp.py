@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from patlab._history import Recorder
+from patlab._history import Recorder, recorder_for
 from patlab._typing import Data, Indices, Mask, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
+    check_flag,
     check_integer,
     check_labelled,
     check_query,
@@ -29,7 +30,7 @@ from patlab.learners._base import (
 from patlab.learners._log_odds import class_scores, targets_and_loss
 from patlab.optimize import Network, gradient_descent
 from patlab.optimize._backpropagation import ACTIVATIONS
-from patlab.optimize._gradient_descent import RULES, Plain, Step, history_recorder, stochastic_epoch
+from patlab.optimize._gradient_descent import RULES, Plain, Step, stochastic_epoch
 
 SOLVERS = {"adam": "adam", "sgd": "plain"}  # scikit-learn's names for the rules of descent
 DIVERGED = "Training diverged. Lower learning_rate_init, or standardise the features."
@@ -200,6 +201,7 @@ class MLPClassifier(SparseInputMixin, BayesClassifier):
         check_choice("solver", self.solver, SOLVERS)
         check_real("alpha", self.alpha)
         check_real("learning_rate_init", self.learning_rate_init, strict=True)
+        check_flag("early_stopping", self.early_stopping)
         check_real("validation_fraction", self.validation_fraction, 0, 0.9, strict=True)
         for name in ("batch_size", "max_iter", "n_iter_no_change"):
             check_integer(name, getattr(self, name))
@@ -211,7 +213,7 @@ class MLPClassifier(SparseInputMixin, BayesClassifier):
         self.network_ = Network([n_features, *hidden, n_outputs], activations)
         self._rng, self._counts, self.loss_curve_ = generator(self.random_state), counts, []
         self._move = RULES[SOLVERS[self.solver]](self.learning_rate_init)
-        self._recorder = history_recorder(self.network_.n_weights)
+        self._recorder = recorder_for(self.network_.n_weights)
         return self.network_.start(self._rng)
 
     def _mean_loss(self, X: Matrix, codes: Indices, weights: Vector) -> Callable[[Vector], float]:

@@ -5,7 +5,6 @@ from scipy import sparse
 
 from patlab._arrays import one_hot
 from patlab._typing import Data, Indices, Matrix, Vector
-from patlab._validation import class_priors
 
 
 def class_sums(X: Data, codes: Indices, n_classes: int) -> Matrix:
@@ -16,11 +15,6 @@ def class_sums(X: Data, codes: Indices, n_classes: int) -> Matrix:
 def squared(X: Data) -> Data:
     """The square of every entry of a dense or sparse matrix."""
     return X.multiply(X) if sparse.issparse(X) else X * X
-
-
-def priors_from_counts(priors: Data, counts: Vector) -> Vector:
-    """The priors that the user gave, or else each class's share of the patterns so far."""
-    return counts / counts.sum() if priors is None else class_priors(priors, np.arange(len(counts)))
 
 
 def log_priors(priors: Vector, counts: Vector) -> Vector:

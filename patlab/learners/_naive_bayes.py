@@ -7,10 +7,10 @@ from sklearn.utils import Tags
 
 from patlab._arrays import in_blocks
 from patlab._typing import Data, Indices, Matrix, Vector
-from patlab._validation import check_labelled, check_query, check_real
-from patlab.learners._base import BayesClassifier, SparseInputMixin, check_batch
+from patlab._validation import check_query, check_real, class_priors
+from patlab.learners._base import Accumulating, BayesClassifier, SparseInputMixin
 from patlab.learners._linear_discriminant import RIDGE
-from patlab.learners._moments import Moments, class_sums, log_priors, priors_from_counts, squared
+from patlab.learners._moments import Moments, class_sums, log_priors, squared
 
 
 def independent_gaussians(X: Data, means: Matrix, variances: Matrix) -> Matrix:
@@ -28,7 +28,7 @@ def independent_coins(X: Data, chances: Matrix) -> Matrix:
     return X @ (np.log(chances) - absent).T + absent.sum(axis=1)
 
 
-class GaussianNB(SparseInputMixin, BayesClassifier):
+class GaussianNB(Accumulating, SparseInputMixin, BayesClassifier):
     """Model each feature of each class as a Gaussian of its own.
 
     The discriminant is log P(class) + Σⱼ log N(xⱼ; μⱼ, σⱼ²). Units and offsets do not matter,
@@ -63,20 +63,12 @@ class GaussianNB(SparseInputMixin, BayesClassifier):
         self.priors = priors
         self.var_smoothing = var_smoothing
 
-    def fit(self, X: Data, y: Data) -> Self:
-        """Estimate means and variances from patterns (m, n) and labels (m,)."""
-        return self._learn(*check_labelled(self, X, y, accept_sparse="csr"), first=True)
-
-    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """Add a batch to all that came before. The first call needs `classes`, every label."""
-        return self._learn(*check_batch(self, X, y, classes, accept_sparse="csr"))
-
     def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
         if first:
             self._moments = Moments(X, len(self.classes_))
         check_real("var_smoothing", self.var_smoothing)
         counts = self._moments.counts + np.bincount(codes, minlength=len(self.classes_))
-        self.class_count_, self.class_prior_ = counts, priors_from_counts(self.priors, counts)
+        self.class_count_, self.class_prior_ = counts, class_priors(self.priors, counts)
         self._moments.add(X, codes)
         self._means, variances = self._moments.within_classes()
         _, overall = self._moments.overall()
@@ -96,7 +88,7 @@ class GaussianNB(SparseInputMixin, BayesClassifier):
         return log_densities + log_priors(self.class_prior_, self.class_count_)
 
 
-class BernoulliNB(SparseInputMixin, BayesClassifier):
+class BernoulliNB(Accumulating, SparseInputMixin, BayesClassifier):
     """Model each feature of each class as a coin: a word is in a message, or it is not.
 
     A feature that is present in c of a class's m patterns gets the chance p = (c + α)/(m + 2α).
@@ -133,14 +125,6 @@ class BernoulliNB(SparseInputMixin, BayesClassifier):
         self.binarize = binarize
         self.class_prior = class_prior
 
-    def fit(self, X: Data, y: Data) -> Self:
-        """Count the features of each class in patterns (m, n) with labels (m,)."""
-        return self._learn(*check_labelled(self, X, y, accept_sparse="csr"), first=True)
-
-    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """Add a batch to all that came before. The first call needs `classes`, every label."""
-        return self._learn(*check_batch(self, X, y, classes, accept_sparse="csr"))
-
     def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
         n_classes = len(self.classes_)
         if first:
@@ -149,7 +133,7 @@ class BernoulliNB(SparseInputMixin, BayesClassifier):
         check_real("alpha", self.alpha, strict=True)
         check_real("binarize", self.binarize)
         counts = self.class_count_ + np.bincount(codes, minlength=n_classes)
-        self.class_log_prior_ = log_priors(priors_from_counts(self.class_prior, counts), counts)
+        self.class_log_prior_ = log_priors(class_priors(self.class_prior, counts), counts)
         self.class_count_ = counts
         self.feature_count_ = self.feature_count_ + class_sums(self._present(X), codes, n_classes)
         chances = (self.feature_count_ + self.alpha) / (counts[:, None] + 2 * self.alpha)

@@ -65,7 +65,7 @@ class ParzenClassifier(BayesClassifier):
         X, codes = check_labelled(self, X, y)
         self.bandwidth_ = scott_width(X) if self.bandwidth is None else self.bandwidth
         check_real("bandwidth", self.bandwidth_, strict=True)
-        self.priors_ = class_priors(self.priors, codes)
+        self.priors_ = class_priors(self.priors, np.bincount(codes))
         self._groups = [X[codes == code] for code in range(len(self.classes_))]
         return self
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from patlab._typing import Indices
-from patlab._validation import check_choice, check_integer, generator
+from patlab._validation import check_flag, check_integer, generator
 
 
 def make_passes(model: Any, one_pass: Callable[[Indices], int], m: int) -> bool:
@@ -16,7 +16,7 @@ def make_passes(model: Any, one_pass: Callable[[Indices], int], m: int) -> bool:
     `n_iter_no_change` passes in a row have brought no new low in that count.
     """
     check_integer("max_iter", model.max_iter)
-    check_choice("shuffle", model.shuffle, [True, False, np.True_, np.False_])
+    check_flag("shuffle", model.shuffle)
     if model.n_iter_no_change is not None:
         check_integer("n_iter_no_change", model.n_iter_no_change)
     rng, fewest, stale = generator(model.random_state), m + 1, 0

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.blas import daxpy
 
-from patlab._history import Recorder
+from patlab._history import recorder_for
 from patlab._typing import Data, Indices, Matrix, Seed, Vector
-from patlab._validation import check_choice, check_labelled, warn_at_cap
+from patlab._validation import check_flag, check_labelled, warn_at_cap
 from patlab.learners._base import (
     ClassWeight,
     LinearClassifier,
@@ -20,7 +20,6 @@ from patlab.learners._base import (
 from patlab.learners._passes import make_passes
 
 LOOK_AHEAD = 32  # patterns scored at once; nothing changes until one of them is a mistake
-HISTORY_SIZE = 2_000_000  # weights that `history_` may hold, in 16 MB
 
 
 class Step(NamedTuple):
@@ -158,14 +157,13 @@ class Perceptron(LinearClassifier):
         return self._answer(self.average)
 
     def _start(self) -> None:
+        check_flag("average", self.average)
+        check_flag("shuffle", self.shuffle)
         n_neurons = len(self.classes_) if len(self.classes_) > 2 else 1
         self._W, self._missed = np.zeros((2, n_neurons, self.n_features_in_ + 1))
         self._visits = self.n_iter_ = self.n_mistakes_ = 0
-        room = int(np.clip(HISTORY_SIZE // self._W.size, 3, 500))
-        self._recorder, self._in_full = Recorder[Step](room), room // 2
+        self._recorder = recorder_for(self._W.size)
         self._recorder.add(Step(-1, self._W.copy()))
-        for name in ("average", "shuffle"):
-            check_choice(name, getattr(self, name), [True, False, np.True_, np.False_])
 
     def _pass(self, Z: Data, codes: Indices, order: Indices) -> int:
         """Visit the patterns in the given order, and return the number of mistakes."""
@@ -191,7 +189,7 @@ class Perceptron(LinearClassifier):
 
     def _record(self, W: Matrix, Z: Data, taken: Matrix, patterns: Indices) -> None:
         """Replay a pass's corrections from W while the history has room, then keep the last."""
-        room = max(self._in_full - self.n_mistakes_, 0)
+        room = max(self._recorder.limit // 2 - self.n_mistakes_, 0)
         early = Z[:room].toarray() if sparse.issparse(Z) else Z[:room]
         for pattern, step, z in zip(patterns, taken.T, early):
             W = W + step[:, None] * z

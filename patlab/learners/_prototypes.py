@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
 from patlab._arrays import in_blocks, squared_distances
+from patlab._history import follow
 from patlab._typing import Data, Indices, Mask, Matrix, Seed
 from patlab._validation import (
     check_choice,
@@ -17,7 +18,7 @@ from patlab._validation import (
     generator,
     warn_at_cap,
 )
-from patlab.clustering._centers import check_magnitude, follow
+from patlab.clustering._centers import check_magnitude
 from patlab.clustering._kmeans import KMeans
 from patlab.learners._base import DiscriminantClassifier
 

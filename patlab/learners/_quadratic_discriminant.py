@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from patlab._arrays import in_blocks
+from patlab._centring import standardise
 from patlab._typing import Data, Matrix, Vector
 from patlab._validation import (
     MAX_SQUARE,
@@ -16,7 +17,7 @@ from patlab._validation import (
     class_priors,
 )
 from patlab.learners._base import BayesClassifier
-from patlab.learners._linear_discriminant import RIDGE, standard_units
+from patlab.learners._linear_discriminant import RIDGE
 
 
 def shrunk_covariance(deviations: Matrix, share: float) -> Matrix:
@@ -73,9 +74,9 @@ class QuadraticDiscriminantAnalysis(BayesClassifier):
         X, codes = check_labelled(self, X, y)
         check_real("reg_param", self.reg_param, high=1)
         check_covariances("The quadratic discriminant", X.shape[1], len(self.classes_))
-        self.priors_ = class_priors(self.priors, codes)
-        origin, unit = standard_units(X)
-        groups = [(X[codes == code] - origin) / unit for code in range(len(self.classes_))]
+        self.priors_ = class_priors(self.priors, np.bincount(codes))
+        Z, origin, unit = standardise(X)
+        groups = [Z[codes == code] for code in range(len(self.classes_))]
         means = np.array([group.mean(axis=0) for group in groups])
         share = max(self.reg_param, RIDGE)
         covariances = [shrunk_covariance(group - mean, share) for group, mean in zip(groups, means)]

@@ -9,10 +9,10 @@ from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import validate_data
 
+from patlab._centring import centre
 from patlab._typing import Data, Matrix, Vector
 from patlab._validation import check_query, check_real, check_square, warn_at_cap
 from patlab.learners._base import SparseInputMixin
-from patlab.learners._centring import centred
 
 MAX_ITER = 10_000  # of conjugate gradients, for sparse patterns
 
@@ -85,7 +85,7 @@ class Ridge(SparseInputMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
         Y = (y - y.mean(axis=0)).reshape(len(y), -1)
         if not sparse.issparse(X):
             check_square("Ridge regression", min(X.shape), "patterns or features")
-        Z, origin, variance = centred(X)
+        Z, origin, variance = centre(X)
         if sparse.issparse(X):
             W = ridge_by_products(Z, Y, self.alpha, variance)
         else:

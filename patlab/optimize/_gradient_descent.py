@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from patlab._history import Recorder
+from patlab._history import recorder_for
 from patlab._typing import Data, Seed, Vector
 from patlab._validation import check_choice, check_integer, check_real, generator, warn_at_cap
 
@@ -17,7 +17,6 @@ Objective: TypeAlias = Callable[..., tuple[float, Vector]]  # (w) or (w, rows) -
 Outcome: TypeAlias = Literal["converged", "diverged", "capped"]
 
 BLOW_UP = 1e12  # a risk that has grown by this factor is not coming back
-HISTORY = 2**20  # numbers that a history may hold: 8 MB
 
 
 class Step(NamedTuple):
@@ -106,12 +105,7 @@ def stochastic_steps(
         yield Step(epoch, w, risk)
 
 
-def history_recorder(n_weights: int) -> Recorder[Step]:
-    """Room for 500 steps, or for fewer if there are many weights."""
-    return Recorder(limit=int(np.clip(HISTORY // n_weights, 5, 500)))
-
-
-def follow(
+def descend(
     steps: Iterator[Step],
     max_iter: int,
     tol: float,
@@ -122,7 +116,7 @@ def follow(
     step = next(steps)
     if not np.isfinite(step.risk):
         raise ValueError(f"The risk at the starting weights is {step.risk}. Rescale the data.")
-    recorder, risks = history_recorder(step.weights.size), []
+    recorder, risks = recorder_for(step.weights.size), []
     ceiling, best, lowest, last_gain = BLOW_UP * (1 + abs(step.risk)), step, np.inf, 0
     outcome: Outcome | None = None
     while outcome is None:
@@ -230,7 +224,7 @@ def gradient_descent(
     waits = tol is not None and (n_patterns is not None or monitor is not None)
     least_gain = -np.inf if tol is None else tol
     with np.errstate(over="ignore", invalid="ignore"):  # overflow is reported as divergence
-        descent = follow(steps, max_iter, least_gain, patience if waits else np.inf, monitor)
+        descent = descend(steps, max_iter, least_gain, patience if waits else np.inf, monitor)
 
     # Patience also runs out on a risk that is rising. Far above its start, that is no minimum.
     if waits and descent.outcome == "converged" and descent.risks[-1] > 2 * abs(descent.risks[0]):

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from patlab._centring import centre
 from patlab._typing import Data, Matrix, Seed, Vector
 from patlab._validation import (
     check_integer,
@@ -15,7 +16,7 @@ from patlab._validation import (
     warn_at_cap,
 )
 from patlab.optimize import Network, gradient_descent, squared_loss
-from patlab.reduction._base import Reduction, centre
+from patlab.reduction._base import Reduction
 
 
 def hourglass(n: int, hidden: Sequence[int], q: int) -> Network:
@@ -95,8 +96,8 @@ class Autoencoder(Reduction):
         hidden = np.atleast_1d(np.array(self.hidden_layer_sizes, dtype=object)).tolist()
         for size in hidden:
             check_integer("Each of hidden_layer_sizes", size)
-        self.mean_, centred = centre(X)
-        self._scale = float(np.sqrt(np.mean(centred**2))) or 1.0
+        centred, self.mean_, variances = centre(X)
+        self._scale = float(np.sqrt(variances.mean())) or 1.0
         centred /= self._scale
 
         m, n = X.shape

@@ -32,22 +32,6 @@ def signs(rows: Matrix) -> Vector:
     return np.where(rows[np.arange(len(rows)), largest] < 0, -1.0, 1.0)
 
 
-def centre(X: Matrix) -> tuple[Vector, Matrix]:
-    """The mean pattern, and X less it. A constant feature becomes exactly zero."""
-    centred = X - X[0]
-    shift = centred.mean(axis=0)
-    centred -= shift
-    if not np.isfinite(np.vdot(centred, centred)):
-        raise ValueError("The variance of X overflows. Scale the features down.")
-    return X[0] + shift, centred
-
-
-def feature_units(centred: Matrix) -> Vector:
-    """The standard deviation of each feature, or 1 for a constant one."""
-    deviations = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-    return np.where(deviations > 0, deviations, 1)
-
-
 class Reduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A transformer that makes `n_components_` new features."""
 

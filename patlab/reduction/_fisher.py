@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from patlab._arrays import one_hot
+from patlab._centring import standardise
 from patlab._typing import Data, Indices, Matrix, Vector
 from patlab._validation import (
     check_integer,
@@ -15,7 +16,7 @@ from patlab._validation import (
     class_priors,
 )
 from patlab.learners._base import BayesClassifier
-from patlab.reduction._base import Reduction, centre, feature_units, signs
+from patlab.reduction._base import Reduction, signs
 from patlab.reduction._pca import principal_axes
 
 
@@ -67,7 +68,7 @@ class FisherProjection(Reduction, BayesClassifier):
         means = members.T @ Z / members.sum(axis=0)[:, None]
         within = np.maximum(1 - shares, 1e-12)
         factors = signs((means - means[0]).T) / np.sqrt(within)
-        self.fisher_ratios_, self.priors_ = shares / within, class_priors(None, codes)
+        self.fisher_ratios_, self.priors_ = shares / within, class_priors(None, np.bincount(codes))
         self._centres = means * factors
         return factors
 
@@ -122,9 +123,7 @@ class FisherDiscriminant(FisherProjection):
         check_real("ridge", self.ridge, strict=True)
         check_square("Fisher's method", min(X.shape), "patterns or features, whichever are fewer")
         q = self._count_components(min(len(self.classes_) - 1, X.shape[1]))
-        self.mean_, centred = centre(X)
-        units = feature_units(centred)
-        centred /= units
+        centred, self.mean_, units = standardise(X)
         shares, directions = fisher_directions(centred, codes, q, self.ridge)
         factors = self._calibrate(shares, centred @ directions, codes)
         self.scalings_ = directions * factors / units[:, None]

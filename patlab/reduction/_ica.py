@@ -6,7 +6,8 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from patlab._history import Recorder
+from patlab._centring import centre, standardise
+from patlab._history import recorder_for
 from patlab._typing import Data, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
@@ -18,7 +19,7 @@ from patlab._validation import (
     generator,
     warn_at_cap,
 )
-from patlab.reduction._base import Reduction, centre, feature_units, signs
+from patlab.reduction._base import Reduction, signs
 from patlab.reduction._pca import principal_axes
 
 Contrast: TypeAlias = Callable[[Matrix], tuple[Matrix, Vector]]
@@ -57,8 +58,8 @@ def whitening_matrix(centred: Matrix, q: int | None) -> Matrix:
     """V (q, n) such that XVᵀ has the identity for covariance; by default q is the rank of X."""
     m, n = centred.shape
     # The rank is judged in standard units, or a feature in small units would pass for nothing.
-    units = feature_units(centred)
-    variances, axes = principal_axes(centred / units, min(m - 1, n))
+    standard, _, units = standardise(centred)
+    variances, axes = principal_axes(standard, min(m - 1, n))
     rank = int(np.sum(variances > 1e-12 * variances[0]))
     if rank < (q or 1):
         raise ValueError(
@@ -133,7 +134,7 @@ class FastICA(Reduction):
         check_integer("max_iter", self.max_iter)
         check_real("tol", self.tol)
         check_square("ICA", min(X.shape), "patterns or features, whichever are fewer")
-        self.mean_, centred = centre(X)
+        centred, self.mean_, _ = centre(X)
         whitening = whitening_matrix(centred, self.n_components)
         Z, q = (whitening @ centred.T).T, len(whitening)
         turns = self._iterate(Z)
@@ -150,7 +151,7 @@ class FastICA(Reduction):
         """Step from a random start until the directions settle, and return the steps kept."""
         q = Z.shape[1]
         W = nearest_orthogonal(generator(self.random_state).normal(size=(q, q)))
-        recorder = Recorder[Matrix](int(np.clip(2**21 // (q * self.n_features_in_), 3, 500)))
+        recorder = recorder_for(q * self.n_features_in_)
         recorder.add(W)
         self.n_iter_ = 0
         for new in islice(fixed_point_steps(Z, W, CONTRASTS[self.fun]), self.max_iter):

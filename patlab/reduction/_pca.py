@@ -4,15 +4,16 @@ from typing import Self
 
 import numpy as np
 
+from patlab._centring import centre
 from patlab._typing import Data, Matrix, Vector
 from patlab._validation import (
-    check_choice,
+    check_flag,
     check_integer,
     check_query,
     check_square,
     check_unlabelled,
 )
-from patlab.reduction._base import EPSILON, Reduction, centre, leading_eigenvectors, signs
+from patlab.reduction._base import EPSILON, Reduction, leading_eigenvectors, signs
 
 
 def principal_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:
@@ -80,7 +81,7 @@ class PCA(Reduction):
     def fit(self, X: Data, y: Data = None) -> Self:
         """Find the directions from patterns (m, n). Labels are ignored."""
         X = check_unlabelled(self, X, ensure_min_samples=2)
-        check_choice("whiten", self.whiten, [False, True, np.False_, np.True_])
+        check_flag("whiten", self.whiten)
         check_square("PCA", min(X.shape), "patterns or features, whichever are fewer")
         q, share = min(X.shape), None
         if isinstance(self.n_components, float | np.floating) and 0 < self.n_components < 1:
@@ -89,7 +90,7 @@ class PCA(Reduction):
             check_integer("n_components", self.n_components, high=q)
             q = int(self.n_components)
 
-        self.mean_, centred = centre(X)
+        centred, self.mean_, _ = centre(X)
         total = np.vdot(centred, centred) / (len(X) - 1)
         variances, axes = principal_axes(centred, q)
         ratios = variances / (total or 1)

@@ -1,22 +1,12 @@
 """Relief: a good feature differs between neighbours of unlike class, and not of like class."""
 
 import numpy as np
-from scipy import sparse
 
 from patlab._arrays import BLOCK, squared_distances
-from patlab._typing import Data, Indices, Matrix, Vector
+from patlab._typing import Data, Indices, Vector
 from patlab._validation import check_integer
 from patlab.learners._neighbors import nearest
 from patlab.selection._columns import check_scored, unit_range
-
-
-def distances_between(A: Data, B: Data) -> Matrix:
-    """Squared distances between rows, dense or sparse: (p, n), (q, n) -> (p, q)."""
-    if sparse.issparse(A):
-        distances = (A * A).sum(axis=1)[:, None] - 2 * (A @ B.T).toarray() + (B * B).sum(axis=1)
-    else:
-        distances = squared_distances(A, B)
-    return distances.round(10)  # or rounding errors would decide between equal distances
 
 
 def neighbour_gaps(X: Data, patterns: Indices, candidates: Indices, k: int) -> Vector:
@@ -26,7 +16,7 @@ def neighbour_gaps(X: Data, patterns: Indices, candidates: Indices, k: int) -> V
     height = max(64, BLOCK // len(candidates))
     for rows in np.split(patterns, range(height, len(patterns), height)):
         block = X[rows]
-        distances = distances_between(block, pool)
+        distances = squared_distances(block, pool).round(10)  # so that equal ones tie exactly
         distances[rows[:, None] == candidates] = np.inf  # a pattern is not its own neighbour
         neighbours = np.nonzero(nearest(distances, k))[1].reshape(-1, k)
         for column in neighbours.T:

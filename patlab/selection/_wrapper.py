@@ -13,7 +13,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.model_selection import check_cv
 
 from patlab._typing import Data, Indices, Labels, Seed
-from patlab._validation import check_integer, encode_classes, generator
+from patlab._validation import check_flag, check_integer, encode_classes, generator
 from patlab.selection._around import SelectorAroundLearner
 from patlab.selection._scoreboard import SearchResult, Subset, check_jobs
 from patlab.selection._sequential import forward_search
@@ -182,6 +182,7 @@ class WrapperSelector(SelectorAroundLearner):
 
     def _check_parameters(self, n: int) -> None:
         check_jobs(self.n_jobs)
+        check_flag("progress", self.progress)
         if self.n_features_to_select is not None:
             name = f"With {n} feature(s), n_features_to_select"
             check_integer(name, self.n_features_to_select, high=n)

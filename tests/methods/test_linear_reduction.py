@@ -222,7 +222,7 @@ def test_impossible_data_are_named():
     with pytest.raises(ValueError, match="rank 0"):
         FastICA().fit(np.full((7, 2), 0.1))
     for model in (PCA(), FisherDiscriminant(), FastICA()):
-        with pytest.raises(ValueError, match="overflows"):
+        with pytest.raises(ValueError, match="too large to square"):
             model.fit(CROSS * 1e200, np.arange(20) % 2)
 
 

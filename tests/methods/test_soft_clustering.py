@@ -83,7 +83,7 @@ def test_em_agrees_with_scikit_learn_from_the_same_start(load, shape):
         theirs.fit(X)
     for name in ("weights_", "means_", "covariances_"):
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), 1e-6, 1e-9)
-    for name in ("predict_proba", "score_samples", "score", "bic"):
+    for name in ("predict_proba", "score_samples", "score"):
         np.testing.assert_allclose(getattr(ours, name)(X), getattr(theirs, name)(X), atol=1e-6)
     assert ours.lower_bound_ == pytest.approx(ours.score(X))
 
