@@ -4,12 +4,12 @@ import warnings
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from patlab._arrays import squared_distances
+from patlab._eigen import by_lapack, signs
 from patlab._gram import gram
-from patlab._typing import Data, Kernel, Matrix, Seed, Vector
+from patlab._typing import Data, Kernel, Matrix, Seed
 from patlab._validation import check_integer, check_square
 from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.clustering._kmeans import KMeans
@@ -36,18 +36,6 @@ def normalise(A: Matrix) -> Matrix:
     N = scale[:, None] * A * scale
     N[alone, alone] = 1  # a pattern without links is a whole piece of the graph
     return N
-
-
-def leading_eigenvectors(N: Matrix, count: int) -> tuple[Vector, Matrix]:
-    """The largest eigenvalues in falling order, and their eigenvectors as columns."""
-    try:
-        values, vectors = eigh(N, subset_by_index=(len(N) - count, len(N) - 1))
-    except np.linalg.LinAlgError:
-        values = np.empty(0)
-    if len(values) < count:  # LAPACK cannot always cut through a run of equal eigenvalues
-        values, vectors = np.linalg.eigh(N)
-    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
-    return values, vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])
 
 
 def unit_rows(V: Matrix) -> Matrix:
@@ -118,16 +106,16 @@ class SpectralClustering(_KernelMixin, ClusterMixin, BaseEstimator):
         check_integer("n_init", self.n_init)
         warn_if_too_few(X, np.unique(X, axis=0, return_inverse=True)[1].ravel(), k)
         self.affinity_matrix_ = self._affinities(X)
-        self.eigenvalues_, vectors = leading_eigenvectors(
-            normalise(self.affinity_matrix_), min(k + SPARE, len(X))
-        )
+        # Well parted clusters have nearly equal eigenvalues, on which quicker solvers stall.
+        N = normalise(self.affinity_matrix_)
+        self.eigenvalues_, vectors = by_lapack(N, min(k + SPARE, len(X)))
         if 1 < k < len(X) and self.eigenvalues_[k] > 1 - 1e-12:
             warnings.warn(
                 f"The graph of affinities is in more than {k} pieces, so their grouping is "
                 "arbitrary. Widen the kernel, or raise n_neighbors or n_clusters.",
                 stacklevel=2,
             )
-        self.embedding_ = unit_rows(vectors[:, :k])
+        self.embedding_ = unit_rows(vectors[:k].T * signs(vectors[:k]))
         kmeans = KMeans(k, n_init=self.n_init, random_state=self.random_state)
         self.labels_ = kmeans.fit(self.embedding_).labels_
         return self

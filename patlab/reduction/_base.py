@@ -1,35 +1,12 @@
-"""What the reductions have in common: named outputs, and the leading eigenvectors of a matrix."""
-
-from contextlib import suppress
+"""What the reductions have in common: a number of named outputs."""
 
 import numpy as np
-from scipy.sparse.linalg import ArpackError, eigsh
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from patlab._typing import Data, Matrix, Vector
+from patlab._typing import Data, Matrix
 
 EPSILON = float(np.finfo(float).eps)
-
-
-def leading_eigenvectors(S: Matrix, q: int) -> tuple[Vector, Matrix]:
-    """The q largest eigenvalues of a symmetric matrix, falling, and their eigenvectors as rows."""
-    if len(S) > max(200, 20 * q):
-        # Lanczos's iteration finds a few far sooner than a dense solver finds them all, but it
-        # stalls if they are nearly equal. Its start is fixed, and does not affect the answer.
-        start = np.random.default_rng(0).uniform(-1, 1, len(S))
-        with suppress(ArpackError):
-            values, vectors = eigsh(S, q, which="LA", v0=start, maxiter=30)
-            return values[::-1], vectors.T[::-1]
-    values, vectors = np.linalg.eigh(S)
-    return values[::-1][:q], vectors.T[::-1][:q]
-
-
-def signs(rows: Matrix) -> Vector:
-    """The factor ±1 that makes each row's largest entry positive, or the first of equals."""
-    size = np.abs(rows)
-    largest = (size >= (1 - 1e-9) * size.max(axis=1, keepdims=True)).argmax(axis=1)
-    return np.where(rows[np.arange(len(rows)), largest] < 0, -1.0, 1.0)
 
 
 class Reduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

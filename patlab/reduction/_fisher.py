@@ -6,6 +6,7 @@ import numpy as np
 
 from patlab._arrays import one_hot
 from patlab._centring import standardise
+from patlab._eigen import signs
 from patlab._typing import Data, Indices, Matrix, Vector
 from patlab._validation import (
     check_integer,
@@ -16,7 +17,7 @@ from patlab._validation import (
     class_priors,
 )
 from patlab.learners._base import BayesClassifier
-from patlab.reduction._base import Reduction, signs
+from patlab.reduction._base import Reduction
 from patlab.reduction._pca import principal_axes
 
 

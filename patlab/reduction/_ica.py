@@ -7,6 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from patlab._centring import centre, standardise
+from patlab._eigen import signs
 from patlab._history import recorder_for
 from patlab._typing import Data, Matrix, Seed, Vector
 from patlab._validation import (
@@ -19,7 +20,7 @@ from patlab._validation import (
     generator,
     warn_at_cap,
 )
-from patlab.reduction._base import Reduction, signs
+from patlab.reduction._base import Reduction
 from patlab.reduction._pca import principal_axes
 
 Contrast: TypeAlias = Callable[[Matrix], tuple[Matrix, Vector]]

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from patlab._centring import centre
+from patlab._eigen import leading_eigenvectors, signs
 from patlab._typing import Data, Matrix, Vector
 from patlab._validation import (
     check_flag,
@@ -13,7 +14,7 @@ from patlab._validation import (
     check_square,
     check_unlabelled,
 )
-from patlab.reduction._base import EPSILON, Reduction, leading_eigenvectors, signs
+from patlab.reduction._base import EPSILON, Reduction
 
 
 def principal_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:

@@ -234,3 +234,12 @@ def test_divergence_is_named():
 def test_impossible_layers_are_named(hidden):
     with pytest.raises(ValueError, match="hidden_layer_sizes"):
         Autoencoder(hidden_layer_sizes=hidden).fit(IRIS)
+
+
+@pytest.mark.parametrize("sigma", [0.4, 0.5, 0.7, 1])
+def test_kernel_pca_finds_every_copy_of_a_repeated_eigenvalue(sigma):
+    corners = np.indices([2] * 9).reshape(9, -1).T  # of a cube, whose nine axes are all alike
+    r = np.exp(-1 / sigma**2)
+    for q in (5, 8, 9):
+        found = KernelPCA(q, Gaussian(sigma)).fit(corners).eigenvalues_
+        assert found == pytest.approx([(1 - r) * (1 + r) ** 8] * q)
