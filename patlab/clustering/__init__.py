@@ -1,10 +1,11 @@
 """Finding groups in patterns that have no labels."""
 
 from patlab.clustering._agglomerative import AgglomerativeClustering
-from patlab.clustering._competitive import CompetitiveLearning, KohonenMap
+from patlab.clustering._competitive import CompetitiveLearning
 from patlab.clustering._fuzzy import FuzzyKMeans
 from patlab.clustering._kernel_kmeans import KernelKMeans
 from patlab.clustering._kmeans import KMeans
+from patlab.clustering._kohonen import KohonenMap
 from patlab.clustering._mixture import GaussianMixture
 from patlab.clustering._number import gap_statistic, silhouette_score
 from patlab.clustering._spectral import SpectralClustering

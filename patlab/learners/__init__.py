@@ -3,6 +3,7 @@
 from patlab.learners._boosting import AdaBoostClassifier
 from patlab.learners._c45 import C45Classifier
 from patlab.learners._cart import DecisionTreeClassifier
+from patlab.learners._condensed import CondensedNearestNeighbor
 from patlab.learners._forest import RandomForestClassifier
 from patlab.learners._hebb import HebbClassifier
 from patlab.learners._kernel_hebb import KernelHebb
@@ -16,7 +17,7 @@ from patlab.learners._naive_bayes import BernoulliNB, GaussianNB
 from patlab.learners._neighbors import KNeighborsClassifier
 from patlab.learners._parzen import ParzenClassifier
 from patlab.learners._perceptron import Perceptron
-from patlab.learners._prototypes import CondensedNearestNeighbor, PrototypeClassifier
+from patlab.learners._prototypes import PrototypeClassifier
 from patlab.learners._quadratic_discriminant import QuadraticDiscriminantAnalysis
 from patlab.learners._ridge import Ridge
 from patlab.learners._svm import SVC

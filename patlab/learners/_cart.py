@@ -1,9 +1,7 @@
 """CART: a binary tree of thresholds, grown greedily and pruned by cost and complexity."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -11,113 +9,36 @@ from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from patlab._arrays import in_blocks
-from patlab._typing import Data, Indices, Labels, Mask, Matrix, Seed, Vector
+from patlab._typing import Data, Indices, Labels, Matrix, Seed, Vector
 from patlab._validation import (
     check_choice,
     check_integer,
     check_labelled,
     check_query,
     check_real,
+    check_weights,
     generator,
 )
 from patlab.learners._base import ClassWeight, pattern_weights
+from patlab.learners._cost_complexity import risks, weakest_links
+from patlab.learners._cuts import Growth, Level, choose_cuts, class_counts
 from patlab.learners._splits import (
-    TIE,
     Impurity,
     Ranked,
-    both_sides,
     entropy,
-    feature_blocks,
-    first_minima,
     gini,
     halfway,
     ranked,
-    tally,
 )
 from patlab.learners._tree import LEAF, Tree, TreeClassifier, prune
 
 IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
 
 
-@dataclass(frozen=True)
-class Growth:
-    """How a tree is to be grown."""
-
-    impurity: Impurity
-    max_depth: int | None
-    min_leaf: int
-    n_candidates: int  # how many features each node may choose from
-    rng: np.random.Generator
-
-
-class Level(NamedTuple):
-    """The training patterns at one depth: the row of each, its weight, and its node (from 0)."""
-
-    rows: Indices
-    weights: Vector
-    nodes: Indices
-
-    def only(self, wanted: Mask) -> "Level":
-        """The patterns of the wanted nodes, with those nodes numbered afresh."""
-        kept = wanted[self.nodes]
-        return Level(self.rows[kept], self.weights[kept], (wanted.cumsum() - 1)[self.nodes[kept]])
-
-
-def best_cuts(
-    data: Ranked, level: Level, candidates: Indices, growth: Growth
-) -> tuple[Vector, Indices]:
-    """For every node at once, the cut in one of its f candidate features that is purest.
-
-    Returns the impurity that each cut leaves (infinite if no cut is allowed), and rows of
-    (feature, rank below the cut, rank above it): shapes (nodes,) and (nodes, 3).
-    """
-    f = candidates.shape[1]
-    lanes = level.nodes[:, None] * f + np.arange(f)
-    ranks = data.ranks[level.rows[:, None], candidates[level.nodes]]
-    shares = level.weights / np.bincount(level.nodes, level.weights)[level.nodes]
-    table = tally(lanes, ranks, data.codes[level.rows], shares, data.n_classes)
-
-    left, right = both_sides(table.lane, table.counts)
-    cost = left.sum(axis=0) * growth.impurity(left) + right.sum(axis=0) * growth.impurity(right)
-    cost[np.minimum(*both_sides(table.lane, table.size)) < growth.min_leaf] = np.inf
-    best = first_minima(table.lane // f, cost)
-    below, above = table.rank[best], table.rank.take(best + 1, mode="clip")
-    return cost[best], np.column_stack([candidates.ravel()[table.lane[best]], below, above])
-
-
-def choose_cuts(data: Ranked, level: Level, growth: Growth) -> Indices:
-    """A row (feature, rank below, rank above) for each node; LEAF where it is not to be split."""
-    classes = class_counts(data, level) > 0
-    n_nodes, n = len(classes), data.ranks.shape[1]
-    features = np.tile(np.arange(n), (n_nodes, 1))
-    if growth.n_candidates < n:
-        features = growth.rng.permuted(features, axis=1)
-    lowest, cuts = np.full(n_nodes, np.inf), np.full((n_nodes, 3), LEAF)
-    # A node turns to the features that it did not draw only if it can cut none of its own.
-    for candidates in features[:, : growth.n_candidates], features[:, growth.n_candidates :]:
-        waiting = (classes.sum(axis=1) > 1) & (cuts[:, 0] == LEAF)
-        if not (waiting.any() and candidates.size):
-            break
-        part, nodes = level.only(waiting), np.flatnonzero(waiting)
-        for block in feature_blocks(candidates[nodes], len(part.rows), data.n_classes):
-            cost, found = best_cuts(data, part, block, growth)
-            better = cost < lowest[nodes] - TIE
-            lowest[nodes[better]], cuts[nodes[better]] = cost[better], found[better]
-    return cuts
-
-
-def class_counts(data: Ranked, level: Level) -> Matrix:
-    """The weight of each class in each node: (nodes, K)."""
-    K = data.n_classes
-    cells = level.nodes * K + data.codes[level.rows]
-    counts = np.bincount(cells, level.weights, (level.nodes.max() + 1) * K)
-    return counts.reshape(-1, K).astype(float, copy=False)
-
-
 def grow(data: Ranked, weights: Vector, growth: Growth) -> Tree:
     """Split every node that is mixed and can be split, a whole level at a time."""
     rows = np.flatnonzero(weights)
-    level = Level(rows, weights[rows], np.zeros_like(rows))
+    level = Level(rows, weights[rows], nodes=np.zeros_like(rows))  # all start in the root
     counts: list[Matrix] = []
     cuts: list[Indices] = []
     while len(level.rows):
@@ -126,17 +47,25 @@ def grow(data: Ranked, weights: Vector, growth: Growth) -> Tree:
             cuts.append(np.full((len(counts[-1]), 3), LEAF))
             break
         cuts.append(choose_cuts(data, level, growth))
-        split = cuts[-1][:, 0] != LEAF
-        level = level.only(split)
-        feature, below, _ = cuts[-1][split][level.nodes].T
-        goes_right = data.ranks[level.rows, feature] > below
-        level = level._replace(nodes=2 * level.nodes + goes_right)
+        level = next_level(data, level, cuts[-1])
+    return assemble(data, np.concatenate(counts), np.concatenate(cuts))
 
-    feature, below, above = np.concatenate(cuts).T
+
+def next_level(data: Ranked, level: Level, cuts: Indices) -> Level:
+    """Patterns in a leaf stay behind. Those in the i-th node that is cut go to 2i or 2i + 1."""
+    split = cuts[:, 0] != LEAF
+    level = level.only(split)
+    feature, below, _ = cuts[split][level.nodes].T
+    goes_right = data.ranks[level.rows, feature] > below
+    return level._replace(nodes=2 * level.nodes + goes_right)
+
+
+def assemble(data: Ranked, counts: Matrix, cuts: Indices) -> Tree:
+    """The tree whose nodes, level by level, have these class counts and cuts."""
+    feature, below, above = cuts.T
     parent = np.append(-1, np.flatnonzero(feature != LEAF).repeat(2))
     threshold, margin = halfway(data.values[below, feature], data.values[above, feature])
-    category = np.full(len(parent), np.nan)
-    return Tree(parent, category, np.concatenate(counts), feature, threshold, margin)
+    return Tree(parent, np.full(len(parent), np.nan), counts, feature, threshold, margin)
 
 
 def find_leaves(tree: Tree, X: Matrix) -> Indices:
@@ -150,33 +79,6 @@ def find_leaves(tree: Tree, X: Matrix) -> Indices:
             goes_left = X[:, tree.feature[node]][rows] <= tree.threshold[node]
             stack += zip(tree.children[node], (rows[goes_left], rows[~goes_left]))
     return leaves
-
-
-def risks(tree: Tree, impurity: Impurity) -> Vector:
-    """R(u): each node's impurity times its share of the training set."""
-    return impurity(tree.counts.T) * tree.counts.sum(axis=1) / tree.counts[0].sum()
-
-
-def weakest_links(tree: Tree, risk: Vector) -> Iterator[tuple[float, float]]:
-    """Cut off the branch that saves least for each extra leaf, again and again.
-
-    Yields that saving α and the risk of the tree that is left, starting with the whole tree.
-    """
-    inner = tree.feature != LEAF
-    branch = np.column_stack([risk, np.ones_like(risk)]) * ~inner[:, None]  # risk, leaves
-    for node in range(len(risk) - 1, 0, -1):
-        branch[tree.parent[node]] += branch[node]
-    alpha = 0.0
-    yield alpha, branch[0, 0]
-    while inner[0]:
-        savings = (risk[inner] - branch[inner, 0]) / (branch[inner, 1] - 1)
-        node, alpha = int(np.flatnonzero(inner)[savings.argmin()]), max(alpha, savings.min())
-        inner[list(tree.walk(node))] = False
-        change = (risk[node], 1) - branch[node]
-        while node >= 0:
-            branch[node] += change
-            node = tree.parent[node]
-        yield alpha, branch[0, 0]
 
 
 def count_candidates(max_features: Any, n: int) -> int:
@@ -303,13 +205,3 @@ class DecisionTreeClassifier(TreeClassifier):
         drop = risk - np.bincount(tree.parent[1:], risk[1:], len(risk))
         np.add.at(removed, tree.feature[inner], np.maximum(drop[inner], 0))
         return removed / (removed.sum() or 1)
-
-
-def check_weights(weights: Data, m: int) -> Vector:
-    """One weight for each of m patterns; by default, 1."""
-    weights = np.ones(m) if weights is None else np.asarray(weights, dtype=float)
-    if weights.shape != (m,) or not np.isfinite(weights).all() or (weights < 0).any():
-        raise ValueError(f"sample_weight must be {m} finite numbers, none of them negative.")
-    if not weights.any():
-        raise ValueError("Every pattern has a weight of zero; at least one must be positive.")
-    return weights

@@ -1,6 +1,8 @@
 """Ways of minimising a risk, shared by the learners and the subset searches."""
 
+from patlab.optimize._annealing import simulated_annealing
 from patlab.optimize._backpropagation import Network
+from patlab.optimize._genetic import genetic_algorithm
 from patlab.optimize._gradient_descent import gradient_descent
 from patlab.optimize._losses import (
     cross_entropy_loss,
@@ -11,7 +13,6 @@ from patlab.optimize._losses import (
     squared_loss,
     zero_one_loss,
 )
-from patlab.optimize._random_search import genetic_algorithm, simulated_annealing
 from patlab.optimize._smo import smo
 
 __all__ = [

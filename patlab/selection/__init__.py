@@ -1,10 +1,11 @@
 """Choosing features: filters, wrappers and embedded methods."""
 
 from patlab.selection._exhaustive import exhaustive_search
-from patlab.selection._filters import FilterSelector, ProbeSelector
+from patlab.selection._filters import FilterSelector
 from patlab.selection._markov_blanket import MarkovBlanketSelector
 from patlab.selection._mean_scores import correlation, signal_to_noise
 from patlab.selection._mutual_information import mutual_information
+from patlab.selection._probes import ProbeSelector
 from patlab.selection._recursive_elimination import RFE
 from patlab.selection._relief import relief
 from patlab.selection._sequential import (

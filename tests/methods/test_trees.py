@@ -30,7 +30,8 @@ from patlab.learners import (
     KNeighborsClassifier,
     RandomForestClassifier,
 )
-from patlab.learners._c45 import all_questions, choose_question, pessimistic_errors
+from patlab.learners._c45 import pessimistic_errors
+from patlab.learners._gain_ratio import all_questions, choose_question
 from patlab.learners._splits import ranked
 from patlab.plots import plot_tree
 from tests.contract import classifies_real_data, keeps_contract

@@ -1,0 +1,83 @@
+"""Simulated annealing: a random walk that climbs less and less as it cools."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from patlab._typing import Seed
+from patlab._validation import check_integer, check_real, generator
+from patlab.optimize._random_search import (
+    Candidate,
+    Cost,
+    Minimum,
+    Variation,
+    comparable,
+    lowest_along,
+)
+
+
+def anneal(
+    cost: Cost,
+    x: Candidate,
+    neighbour: Variation,
+    temperature: float,
+    cooling: float,
+    rng: np.random.Generator,
+) -> Iterator[tuple[Candidate, float]]:
+    """Yield the present candidate and its cost, at the start and after each proposal."""
+    present = cost(x)
+    while True:
+        yield x, present
+        proposal = neighbour(x, rng)
+        proposed = cost(proposal)
+        # An exponential variable of mean T exceeds a rise δ with probability exp(-δ/T).
+        if proposed <= present + rng.exponential(temperature):
+            x, present = proposal, proposed
+        temperature *= cooling
+
+
+def simulated_annealing(
+    cost: Cost,
+    start: Candidate,
+    neighbour: Variation,
+    *,
+    temperature: float = 1.0,
+    cooling: float = 0.995,
+    n_steps: int = 1000,
+    random_state: Seed = None,
+) -> Minimum:
+    """Wander downhill, but accept a rise of δ with probability exp(-δ/T), as T slowly falls.
+
+    There is no test of convergence: the search spends its `n_steps` and returns the best that
+    it met.
+
+    Parameters
+    ----------
+    cost : function of a candidate
+        Lower is better. Infinity marks a candidate as forbidden.
+    start : a candidate, of any type
+    neighbour : function (candidate, rng) -> candidate
+        A small random change, drawn from the numpy generator. It must return a new object.
+    temperature : float
+        T at the start, in the units of the cost. With 0, no rise is ever accepted.
+    cooling : float
+        T is multiplied by this after each step.
+
+    Returns
+    -------
+    Minimum
+        With `x`, `cost` and `history`, a list of (step, x, cost) that begins with `start`.
+
+    Examples
+    --------
+    >>> def nudge(x, rng):
+    ...     return x + int(rng.choice([-1, 1]))
+    >>> simulated_annealing(lambda x: (x - 7) ** 2, 0, nudge, random_state=0)
+    Minimum(x=7, cost=0.0)
+    """
+    check_real("temperature", temperature)
+    check_real("cooling", cooling, high=1, strict=True)
+    check_integer("n_steps", n_steps)
+    rng = generator(random_state)
+    path = anneal(lambda x: comparable(cost(x)), start, neighbour, temperature, cooling, rng)
+    return lowest_along(path, n_steps)
