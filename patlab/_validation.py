@@ -82,6 +82,16 @@ def check_query(estimator: Any, X: Data, **options: Any) -> Matrix:
     return validate_data(estimator, X, dtype=np.float64, reset=False, **options)
 
 
+def check_weights(weights: Data, m: int) -> Vector:
+    """One weight for each of m patterns; by default, 1."""
+    weights = np.ones(m) if weights is None else np.asarray(weights, dtype=float)
+    if weights.shape != (m,) or not np.isfinite(weights).all() or (weights < 0).any():
+        raise ValueError(f"sample_weight must be {m} finite numbers, none of them negative.")
+    if not weights.any():
+        raise ValueError("Every pattern has a weight of zero; at least one must be positive.")
+    return weights
+
+
 def class_priors(priors: Data, counts: Data) -> Vector:
     """The priors that the user gave, or else each class's share of the counts (K,)."""
     if priors is None:
