@@ -1,7 +1,6 @@
 """A user's own file as a Dataset."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +15,8 @@ from patlab.datasets._dataset import Dataset, from_frame
 from patlab.datasets._tables import declared
 from patlab.datasets._tables.columns import type_columns
 from patlab.datasets._tables.layout import find_table
-from patlab.datasets._tables.roles import find_column, guess_target, listed, why_useless
+from patlab.datasets._tables.remarks import remarks
+from patlab.datasets._tables.roles import UNNAMED, find_column, guess_target, useless_columns
 from patlab.datasets._tables.rows import decode, text_rows, workbook_rows
 
 MAX_BYTES = 50 * 2**20
@@ -57,7 +57,7 @@ def read_table(
     categorical : list of columns
         Columns of numbers that stand for categories.
     drop, keep : lists of columns
-        Columns to leave out, and columns to keep although they look like ids.
+        Columns to leave out, and columns to keep although they look like ids or dates.
     verbose : bool
         Print what was decided. It is in the result's `description` in any case.
 
@@ -70,32 +70,48 @@ def read_table(
     try:
         if decimal not in (None, ".", ","):
             raise UserError(f"The option `decimal` must be '.' or ',', not {decimal!r}.")
-        content = _content(path)
+        if header is not None and not isinstance(header, bool):
+            raise UserError(f"The option `header` must be True or False, not {header!r}.")
+        content, gaps = _content(path), [str(mark) for mark in _each(missing)]
         is_workbook = content.startswith(b"PK\x03\x04")
         text = "" if is_workbook else decode(content, encoding, notes)
-        usual: tuple[str, int] | None  # where the format keeps its target
-        if declared.is_arff(text):
-            table = declared.read_arff(text)
-            usual = "as the last attribute", -1
-        elif declared.is_libsvm(text):
-            table = declared.read_libsvm(text)
-            usual = "as the first value of each line", 0
+        if (is_arff := declared.is_arff(text)) or declared.is_libsvm(text):
+            table = declared.read_arff(text) if is_arff else declared.read_libsvm(text)
+            if gaps:
+                declared.mark_gaps(table, gaps)
         else:
             if is_workbook:
-                rows = workbook_rows(content, sheet, notes)
+                rows = workbook_rows(content, sheet, decimal or ".", notes)
             else:
                 rows, separator = text_rows(text, separator, notes)
-            cells, usual = find_table(rows, header, notes), None
-            as_text = _named(list(cells), categorical) | _named(list(cells), drop)
-            table = type_columns(
-                cells, decimal, separator, as_text, [str(m) for m in _each(missing)], notes
-            )
-        data = _assemble(table, target, usual, categorical, drop, keep, notes)
+            cells = find_table(rows, header, notes)
+            as_text = _named(cells, categorical) | _named(cells, drop)
+            table = type_columns(cells, decimal, separator, as_text, gaps, notes)
+
+        left_out = dict.fromkeys(sorted(_named(table, drop)), "as asked")
+        if isinstance(table, pd.DataFrame):
+            table = table.astype(dict.fromkeys(_named(table, categorical), "category"))
+            kept = _named(table, keep) | _named(table, categorical)
+            useless = useless_columns(table)
+            left_out = {name: why for name, why in useless.items() if name not in kept} | left_out
+        elif _each(categorical):
+            raise UserError("The option `categorical` does not work on a sparse file.")
+
+        if target is not None:
+            target, reason = find_column(_names(table), target), "as asked"
+        elif is_arff:
+            target, reason = declared.arff_target(table)
+        elif isinstance(table, Dataset):
+            target, reason = "label", "as the first value of each line"
+        else:
+            target, reason = guess_target(table.drop(columns=list(left_out)))
+        notes.append(f"The target is {target!r}, {reason}.")
+        data = _assemble(table, target, left_out, notes)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     (m, n), values = data.X.shape, len(np.unique(data.y))
     title = f"{path.name}: {m:,} patterns, {n:,} features, {values:,} values of the target."
-    data = replace(data, description="\n".join([title, *notes]))
+    data = replace(data, description="\n".join([title, *notes, *remarks(data)]))
     if verbose:
         print(data.description)
     return data
@@ -113,55 +129,37 @@ def _content(path: Path) -> bytes:
 
 
 def _each(values: Data) -> list[Data]:
-    return [values] if np.isscalar(values) else list(values)
+    return [] if values is None else [values] if np.isscalar(values) else list(values)
 
 
-def _named(names: list[str], columns: Columns) -> set[str]:
-    return {find_column(names, column) for column in _each(columns)}
+def _names(table: Dataset | pd.DataFrame) -> list[str]:
+    return table.feature_names if isinstance(table, Dataset) else list(table)
+
+
+def _named(table: Dataset | pd.DataFrame, columns: Columns) -> set[str]:
+    return {find_column(_names(table), column) for column in _each(columns)}
 
 
 def _assemble(
-    table: Dataset | pd.DataFrame,
-    target: str | int | None,
-    usual: tuple[str, int] | None,
-    categorical: Columns,
-    drop: Columns,
-    keep: Columns,
-    notes: list[str],
+    table: Dataset | pd.DataFrame, target: str, left_out: dict[str, str], notes: list[str]
 ) -> Dataset:
     """Part the columns into the target, the features and the rest."""
-    names = table.feature_names if isinstance(table, Dataset) else list(table)
-    dropped = dict.fromkeys(sorted(_named(names, drop)), "as asked")
-    if isinstance(table, pd.DataFrame):
-        kept = _named(names, keep)
-        for name in names:
-            if name not in kept and (reason := why_useless(table[name], name == names[0])):
-                dropped.setdefault(name, reason)
-        table = table.astype(dict.fromkeys(_named(names, categorical), "category"))
-    if target is not None:
-        target, reason = find_column(names, target), "as asked"
-    elif usual:
-        target, reason = names[usual[1]], usual[0]
-    else:
-        assert not isinstance(table, Dataset)  # the sparse formats have a usual place
-        target, reason = guess_target(table.drop(columns=list(dropped)))
-    notes.append(f"The target is {target!r}, {reason}.")
-    dropped.pop(target, None)
-    notes += [f"Left out {name!r}: {why}." for name, why in dropped.items()]
-
-    whole = table if isinstance(table, Dataset) else from_frame(table)
-    features = [i for i, name in enumerate(names) if name != target and name not in dropped]
+    for name, why in left_out.items():
+        is_margin = why == "it is empty" and UNNAMED.fullmatch(name)
+        if name != target and not is_margin:
+            notes.append(f"Left out {name!r}: {why}.")
+    whole, names = table if isinstance(table, Dataset) else from_frame(table), _names(table)
+    features = [i for i, name in enumerate(names) if name != target and name not in left_out]
+    if not features:
+        raise UserError("No column is left as a feature. The option `keep` brings one back.")
     y, known = _labels(whole, names.index(target))
-    if not features or not known.any():
-        raise UserError(
-            "No column is left as a feature." if known.any() else "The target is empty."
-        )
+    if not known.any():
+        raise UserError(f"The target {target!r} is empty.")
     if not known.all():
-        notes.append(f"Rows left out for want of a target: {np.sum(~known):,}.")
+        hint = " Are its cells merged? Each row needs its own." if known.mean() < 0.5 else ""
+        notes.append(f"Rows left out for want of a target: {np.sum(~known):,}.{hint}")
     categories = {j: whole.categories[i] for j, i in enumerate(features) if i in whole.categories}
-    data = Dataset(whole.X[known][:, features], y, [names[i] for i in features], "", categories)
-    notes += _remarks(data)
-    return data
+    return Dataset(whole.X[known][:, features], y, [names[i] for i in features], "", categories)
 
 
 def _labels(whole: Dataset, position: int) -> tuple[Data, Data]:
@@ -172,23 +170,5 @@ def _labels(whole: Dataset, position: int) -> tuple[Data, Data]:
     y = column[known]
     if position in whole.categories:
         return np.array(whole.categories[position])[y.astype(int)], known
-    return (y if (y % 1).any() or (np.abs(y) > 2**53).any() else y.astype(int)), known
-
-
-def _remarks(data: Dataset) -> list[str]:
-    """The categories and the gaps, and labels that may be one class spelt in two ways."""
-    X, names, remarks = data.X, data.feature_names, []
-    gaps = X.indices[np.isnan(X.data)] if sparse.issparse(X) else np.nonzero(np.isnan(X))[1]
-    if data.categories:
-        remarks.append(f"Categorical: {listed([names[i] for i in data.categories])}.")
-    if len(gaps):
-        remarks.append(
-            f"Missing values: {len(gaps):,}, in {listed([names[i] for i in np.unique(gaps)])}."
-        )
-    spellings = {names[i]: values for i, values in data.categories.items()}
-    for name, values in (spellings | {"the target": np.unique(data.y).tolist()}).items():
-        plain = [" ".join(str(value).casefold().split()).rstrip(".") for value in values]
-        counts = Counter(plain)
-        if alike := [value for value, key in zip(values, plain) if counts[key] > 1]:
-            remarks.append(f"In {name}, {listed(alike)} were kept apart. Are they the same?")
-    return remarks
+    are_whole = not (y % 1).any() and (np.abs(y) <= 2**53).all()
+    return y.astype(int) if are_whole else y, known

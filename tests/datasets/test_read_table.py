@@ -20,6 +20,10 @@ def read(tmp_path):
     return read
 
 
+def with_column(name, cells, text=CLEAN):
+    return "".join(f"{cell},{line}\n" for cell, line in zip([name, *cells], text.split()))
+
+
 VARIANTS = {
     "clean": CLEAN,
     "no header": BODY,
@@ -43,6 +47,17 @@ VARIANTS = {
     "trailing comma in the header": CLEAN.replace("season", "season,"),
     "ids": "id,size,weight,season\n"
     + "".join(f"{7 * i},{line}\n" for i, line in enumerate(BODY.split())),
+    "a padded preamble": "Author:,Jane,\nYear:,2020,\n,,\n" + CLEAN,
+    "statistics at the foot": CLEAN + "2.06,324.5,Mean\n1.4,540,SD\n",
+    "sections": CLEAN.replace("\n1.5", "\nNorth,,\n1.5", 1).replace("\n4.0", "\nSouth,,\n4.0", 1),
+    "subtotals": CLEAN.replace("47,hiver\n", "47,hiver\n8.25,1298,hiver Total\n"),
+    "a column named after one of its values": CLEAN.replace("season", "hiver"),
+    "single quotes": "".join(f"'{line}'\n" for line in CLEAN.split()).replace(",", "','"),
+    "an index after filtering": with_column("", [3, 0, 9, 4, 17, 12, 30, 21]),
+    "an index saved twice": with_column("Unnamed: 0.1", [3, 0, 9, 4, 17, 12, 30, 21]),
+    "serial numbers": with_column("PatientNo", range(100, 900, 100)),
+    "repeated dates": with_column("day", ["2020-01-05", "2020-01-06"] * 4),
+    "continental dates": with_column("day", ["05.01.2020 10:30", "06.01.2020 9:05"] * 4),
     "excel hint": "sep=|\n" + CLEAN.replace(",", "|"),
     "old mac": CLEAN.replace("\n", "\r"),
     "one decomposed accent": CLEAN.replace("é", "e\u0301", 1),
@@ -99,6 +114,16 @@ def test_options_settle_the_roles(read):
         (CLEAN + "3.5,1", "Line 10 has 2 cells"),
         (CLEAN.replace("31,", '31,"', 1) + BODY * 3, "quotation"),
         (CLEAN.replace("31,", '31,"', 1), "Line 3 opens a quotation"),
+        ("k,a,b,c\n" + "x,1,2,3\ny,4,5,6\n" * 3 + "y,4", "Line 8 has 2 cells"),
+        (CLEAN.replace("1.5,20", "x,x", 1), "line 2, 'x' in the column 'size'"),
+        ("1,2,3\n" + "1.5,20,0\n2.5,30,1\n" * 3, "option `header`"),
+        ("0,1\n" + "1.5,0\n2.5,1\n" * 3, "option `header`"),
+        ("1.5,2O,7,z\n" + "1.5,20,7,x\n2.5,30,8,y\n" * 3, "option `header`"),
+        ("a,b,k\n" + "1,5,2,5,x\n3,5,4,5,y\n" * 3, "has 3 where the data have 5"),
+        ("a\tk\n" + "950\tx\n1.250\ty\n" * 3, "option `decimal`"),
+        (with_column("p", ["25%", "0.3"] * 4), "same unit"),
+        (with_column("p", ["$25", "€30"] * 4), "same unit"),
+        ('{"a":1,"k":"x"}\n{"a":2,"k":"y"}\n' * 3, "JSON"),
         ("", "empty"),
         ("a\n1\n2\n", "one column"),
         (b"\x1f\x8b\x08\x00\x00 compressed", "not a table"),
@@ -109,6 +134,54 @@ def test_options_settle_the_roles(read):
 def test_doubt_and_damage_are_named(read, content, cause):
     with pytest.raises(ValueError, match=cause):
         read(content)
+
+
+LONG = "size,weight,season\n" + BODY * 6
+
+
+@pytest.mark.parametrize(
+    ("content", "remark"),
+    [
+        (CLEAN + "Total,2596,\n", "line 10 'Total 2596'"),
+        (CLEAN.replace("31", "none", 1).replace("47", "#REF!", 1), "gaps: '#REF!', 'none'"),
+        (CLEAN.replace("1200", '"1,200"'), "Commas in 'weight' mark thousands"),
+        (CLEAN.replace("2.25", "-999", 1), "In 'size', is -999 a mark for a gap"),
+        (LONG + "9,9,Insgesamt\n", "Only one row has the target 'Insgesamt'"),
+        (with_column("w", [f"{50 + i % 12}kg" for i in range(48)], LONG), "cells like '50kg'"),
+        (with_column("code", range(5, 500, 7), LONG), "as an id would: 'code'"),
+        (with_column("k", np.arange(48) * 5 % 48, LONG), "'k': it numbers the rows"),
+        (with_column("patient_id", np.arange(48) // 2, LONG), "'patient_id': it is an id"),
+        (with_column("t", [*range(25), *(f"PC{i}" for i in range(23))], LONG), "Left out 't'"),
+    ],
+)
+def test_no_choice_is_made_in_silence(read, content, remark):
+    assert remark in read(content, "season").description
+
+
+def test_rows_that_only_look_like_names_or_remarks_are_kept(read):
+    assert read("0,1,2,x\n" + "1,0,3,x\n2,2,0,y\n" * 3, -1).X[0].tolist() == [0, 1, 2]
+    assert read("a,k\n1.5,x\n2.5,y\n" + ",x\n,y\n" * 3).y.tolist() == ["x", "y"] * 4
+    assert read("name,a,k\nAl,1.5,x\nBo,2.5,y\nMax,3.5,x\n", "k").X[:, 1].tolist() == [
+        1.5,
+        2.5,
+        3.5,
+    ]
+
+
+def test_the_names_are_told_from_groups_and_units(read):
+    data = read("body,body,time\n" + CLEAN.replace("season\n", "season\ncm,cm,-\n"))
+    assert (data.feature_names, data.X.tolist()) == (["size", "weight"], X.tolist())
+
+
+def test_options_are_obeyed_or_refused(read):
+    data = read("a;k\n1,5;x\n-999,0;y\n2,5;x\n3,5;y\n", missing=-999, drop=None)
+    np.testing.assert_array_equal(data.X[:, 0], [1.5, np.nan, 2.5, 3.5])
+    data = read(with_column("zip", range(100, 148), LONG), "season", categorical="zip")
+    assert len(data.categories[0]) == 48
+    with pytest.raises(ValueError, match="True or False"):
+        read(CLEAN, header=0)  # which to pandas means the first row
+    with pytest.raises(ValueError, match="sparse"):
+        read("1 1:2 2:1\n2 1:3\n", categorical="x1")
 
 
 def test_an_unknown_target_and_an_oversized_file(read, tmp_path):
@@ -133,6 +206,24 @@ def test_a_workbook(tmp_path):
     with pytest.raises(ValueError, match="option `sheet`"):
         read_table(path)
     assert read_table(path, sheet="more").y.tolist() == Y
+
+
+def test_a_workbook_with_numbers_typed_as_text_and_a_note_in_the_margin(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    for row in [["a", "k"], ["2,5", "x", None, "check this"], *[[1.125, "x"], [0.5, "y"]] * 6]:
+        book.active.append(row)
+    book.save(path)
+    assert read_table(path, decimal=",").X[:3].tolist() == [[2.5], [1.125], [0.5]]
+    with pytest.raises(ValueError, match="no sheet 'data'"):
+        read_table(path, sheet="data")
+
+
+@pytest.mark.parametrize("rows", ["x,1.5,3\ny,-999,4\n", "{1 1.5,2 3}\n{0 y,1 -999,2 4}\n"])
+def test_arff_as_weka_reads_it(read, rows):
+    head = "@relation r\n@attribute @@class@@ {x,y}\n@attribute a integer\n"
+    data = read(head + "@attribute 'due date gap' numeric\n@data\n" + rows, missing=-999)
+    np.testing.assert_array_equal(sparse.csr_matrix(data.X).toarray(), [[1.5, 3], [np.nan, 4]])
+    assert (data.feature_names, data.y.tolist()) == (["a", "due date gap"], ["x", "y"])
 
 
 def test_arff_and_libsvm(read):

@@ -1,70 +1,133 @@
 """Deciding whether each column holds numbers or categories."""
 
 import math
+import re
 from collections.abc import Collection
 
 import pandas as pd
 
 from patlab._errors import UserError
 from patlab.datasets._tables.numbers import GAPS, NUMERIC_GAPS, decimal_marks, is_number, parse
+from patlab.datasets._tables.roles import listed
+
+QUANTITY = re.compile(r"[<>≤≥~($€£ -]*\d+(,\d+)*(\.\d+)?\D*")  # 50 kg, <0.1, (1,200)
 
 
 def type_columns(
     text: pd.DataFrame,
     decimal: str | None,
     separator: str | None,
-    categorical: Collection[str],
+    as_text: Collection[str],
     missing: Collection[str],
     notes: list[str],
 ) -> pd.DataFrame:
     """Floats where most cells are numbers and categories elsewhere, with NaN for gaps."""
     distinct = {name: text[name].unique().tolist() for name in text}
-    marks = {name: decimal_marks(cells) for name, cells in distinct.items()}
-    everywhere = set[str]().union(*marks.values())
-    if decimal is None and "," in everywhere:
-        notes.append("Commas in numbers are decimal marks.")
-    continental = separator == ";"  # where 1.250 may well be a thousand and more
-    columns = {}
+    proven = {name: decimal_marks(cells) for name, cells in distinct.items()}
+    everywhere = set[str]().union(*proven.values())
+    columns, marks, gaps = {}, {}, set[str]()
     for name, cells in distinct.items():
         column, given = text[name], [cell for cell in cells if not _is_marked(cell, missing)]
-        present = [cell for cell in given if cell.lower() not in NUMERIC_GAPS]
-        words = [cell for cell in present if not is_number(cell)]
-        if (
-            name in categorical
-            or 2 * column.isin(words).sum() > column.isin(present).sum()
-            or (not present and len({c.lower() for c in given} - GAPS) > 1)
-        ):
-            names = sorted(cell for cell in given if cell.lower() not in GAPS)
-            columns[name] = column.where(column.isin(names)).astype(pd.CategoricalDtype(names))
-            continue
-        mark = decimal or _decimal_mark(column, present, marks[name] or everywhere, continental)
-        values = {cell: parse(cell, mark) for cell in present}
-        for cell, value in values.items():
-            if value is None or not math.isfinite(value):
-                raise UserError(
-                    f"{_place(column, cell)} is no finite number, unlike the rest of its column. "
-                    "Mend it, or set the option `missing`, `categorical`, `decimal` or `drop`."
-                )
-        columns[name] = column.map(values).astype(float)
+        if name in as_text or _holds_text(column, given):
+            values = sorted(cell for cell in given if cell.lower() not in GAPS)
+            columns[name] = column.where(column.isin(values)).astype(pd.CategoricalDtype(values))
+            if name not in as_text:
+                notes += _remark_on_quantities(name, values)
+        else:
+            values = [cell for cell in given if cell.lower() not in NUMERIC_GAPS]
+            mark = decimal or _decimal_mark(column, values, proven[name] or everywhere, separator)
+            columns[name], marks[name] = _as_numbers(column, values, mark), mark
+        gaps |= set(given) - {"", *values}
+
+    if decimal is None:
+        notes += _remarks_on_marks(marks, distinct, mixed=len(everywhere) > 1)
+    if gaps:
+        notes.append(f"Read as gaps: {listed(sorted(gaps))}.")
     return pd.DataFrame(columns)
 
 
 def _is_marked(cell: str, missing: Collection[str]) -> bool:
-    """Whether the user named this as a gap; -999 covers -999.0 too."""
-    value = parse(cell, ".") if missing else None
+    """Whether the user named this as a gap; -999 covers -999.0 and -999,0 too."""
+    if not missing:
+        return False
+    value = parse(cell, ".")
+    value = parse(cell, ",") if value is None else value
     return cell in missing or (value is not None and any(parse(m, ".") == value for m in missing))
 
 
-def _decimal_mark(column: pd.Series, cells: list[str], proven: set[str], continental: bool) -> str:
+def _holds_text(column: pd.Series, distinct: list[str]) -> bool:
+    """Whether words fill most rows, or are too many and various to be slips among numbers."""
+    present = [cell for cell in distinct if cell.lower() not in NUMERIC_GAPS]
+    if not present:  # "none" against "unknown", say
+        return len({cell.lower() for cell in distinct} - GAPS) > 1
+    words = [cell for cell in present if not is_number(cell)]
+    if sum(word[0].isalpha() for word in words) > max(20, len(present) / 10):
+        return True
+    return bool(words) and column.isin(words).sum() > column.isin(present).sum() / 2
+
+
+def _decimal_mark(
+    column: pd.Series, cells: list[str], proven: set[str], separator: str | None
+) -> str:
     if len(proven) == 1:
         return min(proven)
+    # 1.250 may be a thousand and more where semicolons part the cells, or beside 950.
+    hundreds = separator != "," and any(len(cell) == 3 and cell.isdecimal() for cell in cells)
+    points_in_doubt = proven or separator == ";" or hundreds
     for cell in cells:
-        if ("," in cell or ("." in cell and (continental or proven))) and is_number(cell):
+        if ("," in cell or ("." in cell and points_in_doubt)) and is_number(cell):
             raise UserError(
                 f"{_place(column, cell)} leaves the decimal mark in doubt. "
                 "Set the option `decimal` to '.' or ','."
             )
     return "."
+
+
+def _as_numbers(column: pd.Series, cells: list[str], mark: str) -> pd.Series:
+    """These cells as floats and all others as NaN, if they are numbers in one unit."""
+    values = {cell: parse(cell, mark) for cell in cells}
+    for cell, value in values.items():
+        if value is None or not math.isfinite(value):
+            raise UserError(
+                f"{_place(column, cell)} is no finite number, unlike the rest of its column. "
+                "Mend it, or set the option `missing`, `categorical`, `decimal` or `drop`."
+            )
+    if re.search("[%$€£¥]", "".join(cells)):
+        units = {re.sub("[^%$€£¥]", "", cell): cell for cell in cells[::-1] if values[cell]}
+        if "%" not in units:  # 5 beside $5 is plain enough, but 0.25 beside 25% is not
+            units.pop("", None)
+        if len(units) > 1:
+            one, other, *_ = units.values()
+            raise UserError(
+                f"{_place(column, one)} is not in the same unit as {other!r}. "
+                "Mend it, or set the option `categorical` or `drop`."
+            )
+    return column.map(values).astype(float)
+
+
+def _remark_on_quantities(name: str, values: list[str]) -> list[str]:
+    """Say why a column that its owner thinks of as numbers is not."""
+    if sum(bool(QUANTITY.fullmatch(value)) for value in values) <= max(10, len(values) / 2):
+        return []
+    culprits = [value for value in values if not is_number(value)][:1]
+    return [f"{name!r} is read as text, not numbers, for cells like {c[:40]!r}." for c in culprits]
+
+
+def _remarks_on_marks(marks: dict[str, str], cells: dict[str, list[str]], mixed: bool) -> list[str]:
+    """Say where a comma or a point was not read as Python would read it."""
+    remarks = []
+    if commas := [name for name, mark in marks.items() if mark == ","]:
+        where = listed(commas) if mixed else "numbers"
+        remarks.append(f"Commas in {where} are decimal marks.")
+    for word, sign in [("Commas", ","), ("Points", ".")]:
+        grouped = [
+            name
+            for name, mark in marks.items()
+            if mark != sign and any(sign in cell and is_number(cell) for cell in cells[name])
+        ]
+        if grouped:
+            remarks.append(f"{word} in {listed(grouped)} mark thousands (option `decimal`).")
+    return remarks
 
 
 def _place(column: pd.Series, cell: str) -> str:

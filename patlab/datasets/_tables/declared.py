@@ -12,8 +12,11 @@ from sklearn.datasets import load_svmlight_file
 from patlab._errors import UserError
 from patlab._typing import Data
 from patlab.datasets._dataset import Dataset
+from patlab.datasets._tables.numbers import parse
+from patlab.datasets._tables.roles import TARGET_NAME
 
 MAX_FEATURES = 1_000_000
+ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+('.*?'|".*?"|[^\s'"]+))\s+"""  # up to its type
 
 
 def is_arff(text: str) -> bool:
@@ -43,7 +46,9 @@ def read_libsvm(text: str) -> Dataset:
 
 def read_arff(text: str) -> Dataset | pd.DataFrame:
     """Every column: as a sparse matrix if the file is sparse, and otherwise as a frame."""
-    text = re.sub(r"(?im)^(\s*@attribute\s.*?)\s+date\b.*$", r"\1 string", text)
+    # The parser knows no dates, and cuts the fraction off an "integer", which Weka does not.
+    text = re.sub(rf"{ATTRIBUTE}date\b.*", r"\1 string", text)
+    text = re.sub(rf"{ATTRIBUTE}integer\b.*", r"\1 numeric", text)
     text = re.sub(r"(?im)^\s*(@relation|@attribute)\s+", r"\1 ", text)
     is_sparse = bool(re.search(r"(?i)@data\s*(%.*\s*)*+\{", text))
     try:
@@ -69,6 +74,36 @@ def read_arff(text: str) -> Dataset | pd.DataFrame:
         return pd.Categorical(values) if kinds[i] == "STRING" else np.array(values, dtype=float)
 
     return pd.DataFrame({names[i]: column(i, v) for i, v in enumerate(zip(*file["data"]))})
+
+
+def arff_target(table: Dataset | pd.DataFrame) -> tuple[str, str]:
+    """The last attribute and why, unless that is a number and a nominal one is named as a class."""
+    if isinstance(table, Dataset):
+        names, nominal = table.feature_names, [table.feature_names[i] for i in table.categories]
+    else:
+        names, nominal = list(table), list(table.select_dtypes("category"))
+    named = [name for name in nominal if TARGET_NAME.fullmatch(name.strip("@"))]  # Weka's @@class@@
+    if len(named) == 1 and names[-1] not in nominal:
+        return named[0], "by its name"
+    return names[-1], "as the last attribute"
+
+
+def mark_gaps(table: Dataset | pd.DataFrame, missing: list[str]) -> None:
+    """Turn the user's own marks for a gap into NaN, in place."""
+    numbers = [value for mark in missing if (value := parse(mark, ".")) is not None]
+    if isinstance(table, pd.DataFrame):
+        for name, column in table.items():
+            if column.dtype == "category":
+                table[name] = column.cat.remove_categories(
+                    column.cat.categories.intersection(missing)
+                )
+            else:
+                table[name] = column.mask(column.isin(numbers))
+    elif 0 in numbers or len(numbers) < len(missing):
+        raise UserError("In a sparse file, the option `missing` takes only numbers other than 0.")
+    else:
+        X = table.X
+        X.data[np.isin(X.data, numbers) & ~np.isin(X.indices, list(table.categories))] = np.nan
 
 
 def _sparse_rows(rows: list[dict[int, float | None]], width: int) -> Data:

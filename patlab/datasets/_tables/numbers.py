@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-GAPS = {"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n", "#div/0!", "#value!"}
+SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
+GAPS = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"} | SPREADSHEET_ERRORS
 # Among words these may be categories, as in "+" and "-", so they are gaps only among numbers.
-NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "*", "none", "nil", "missing", "unknown", "#num!"}
+NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "*", "none", "nil", "missing", "unknown"}
 
 UNIT = re.compile(r"^[$€£¥]\s?|(?<=^-)[$€£¥]|\s?[%$€£¥]$")
 PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")

@@ -1,7 +1,7 @@
 """Which column is the target, and which are no features at all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,14 @@ from patlab._errors import UserError
 TARGET_NAME = re.compile(
     r"(?i)class|classes|(class[ _]?)?labels?|target|y|outcome|diagnosis|species"
 )
-ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|idx|row|no\.?|#|unnamed: 0)|.*[a-z](Id|ID)")
+ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|id[ _.-].*|unnamed: [\d.]+)|.*[a-z](Id|ID)")
+# These may also name a quantity, such as "body mass index" or "cell number".
+SERIAL_NAME = re.compile(r"(?i:index|idx|row|case|subject|#|(.*[ _.-])?n[or]\.?)|.*[a-z]N[or]")
+UNNAMED = re.compile(r"column \d+")
+
+_DATE = r"\d{1,4}([-/.])(\d\d?|[A-Za-z]{3})\1\d{1,4}"
+_TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M|Z|[+-]\d\d:?\d\d)?"
+MOMENT = re.compile(rf"{_DATE}([ T]{_TIME})?|{_TIME}")
 
 
 def find_column(names: Sequence[str], wanted: str | int) -> str:
@@ -28,28 +35,43 @@ def find_column(names: Sequence[str], wanted: str | int) -> str:
     )
 
 
-def listed(names: Sequence[str], most: int = 12) -> str:
+def listed(names: Collection[object]) -> str:
     """Names for a message, with the middle left out if there are many."""
     shown = [repr(name) for name in names]
-    return ", ".join(shown if len(shown) <= most else [*shown[: most - 2], "...", shown[-1]])
+    return ", ".join(shown if len(shown) <= 12 else [*shown[:10], "...", shown[-1]])
 
 
-def why_useless(column: pd.Series, first: bool) -> str | None:
-    """Why a column says nothing about a pattern's class, or None if it may."""
+def useless_columns(table: pd.DataFrame) -> dict[str, str]:
+    """The columns that say nothing about a pattern's class, each with the reason."""
+    headed = not all(UNNAMED.fullmatch(name) for name in table)
+    reasons = {name: _why_useless(name, table[name], headed) for name in table}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _why_useless(name: str, column: pd.Series, headed: bool) -> str | None:
     values = column.dropna()
     if values.empty:
         return "it is empty"
-    variety = values.nunique() / len(values)
+    if headed and UNNAMED.fullmatch(name) and name != "column 0" and len(values) < len(column) / 10:
+        return "it has no name and is almost empty"
+    count = values.nunique()
+    variety = count / len(values)
+    many = count > 20 or variety > 0.5  # too many values for classes
     if column.dtype == "category":
-        unique = variety > 0.9 and len(values) >= 10 or variety > 0.5 and len(values) > 100
-        return "its text is different in most rows" if unique else None
-    if (values % 1).any():
+        if all(MOMENT.fullmatch(str(value)) for value in column.cat.categories):
+            return "it holds dates or times"
+        if (variety > 0.9 and len(values) >= 10) or (variety > 0.5 and len(values) > 100):
+            return "its text is different in most rows"
+        return "it is an id" if many and ID_NAME.fullmatch(name) else None
+    numbers = values.to_numpy()
+    if not np.isfinite(numbers).all() or (numbers % 1).any():
         return None
-    if ID_NAME.fullmatch(str(column.name)) and variety > 0.5:
+    if (many and ID_NAME.fullmatch(name)) or (variety > 0.9 and SERIAL_NAME.fullmatch(name)):
         return "it is an id"
-    if first and len(values) >= 10 and values.iloc[0] <= 1 and (np.diff(values) == 1).all():
+    consecutive = variety == 1 and count >= 10 and np.ptp(numbers) == count - 1
+    if consecutive or (many and headed and name == "column 0"):  # as pandas and R write an index
         return "it numbers the rows"
-    if first and column.name == "column 0" and variety > 0.85 and values.min() >= 10_000:
+    if name == "column 0" and variety > 0.85 and numbers.min() >= 10_000:
         return "it looks like an id"
     return None
 

@@ -49,6 +49,8 @@ def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
     text = text.rstrip("\0\x1a").replace("\ufeff", "").replace("\u200b", "")
     if "\0" in text:
         raise UserError("It is not a table: use CSV, TSV, xlsx, ARFF or LIBSVM, uncompressed.")
+    if re.match(r'(?i)\s*(\[?\s*\{\s*"|<(\?xml|!doctype|html|table))', text):
+        raise UserError("It is JSON, HTML or XML. Save the table as CSV or xlsx.")
     return re.sub("\r+\n|\r", "\n", _one_spelling(text))
 
 
@@ -76,7 +78,12 @@ def _split(text: str, separator: str) -> Iterator[Row]:
     if separator in (" ", "\t\t"):
         text = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text)
         text = text.replace("\t", " ") if separator == " " else re.sub("\t+", "\t", text)
-    reader = csv.reader(io.StringIO(text + "\n\n\n"), delimiter=separator[0], skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text + "\n\n\n"),
+        delimiter=separator[0],
+        quotechar=_quotation_mark(text, separator[0]),
+        skipinitialspace=True,
+    )
     line = 1
     try:
         for cells in reader:
@@ -88,6 +95,17 @@ def _split(text: str, separator: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error:
         raise UserError(f"Line {line} opens a quotation that is not closed.") from None
+
+
+def _quotation_mark(text: str, separator: str) -> str:
+    """Double, unless the file has none and whole cells stand in single ones, as Weka's do."""
+    if '"' in text or "'" not in text:
+        return '"'
+    edge = f"[{re.escape(separator)}\n]"
+    opened = len(re.findall(f"{edge}'", f"\n{text}"))
+    return (
+        "'" if 0 < opened == len(re.findall(f"{edge}'[^\n]*?'(?={edge})", f"\n{text}\n")) else '"'
+    )
 
 
 def _regularity(text: str, separator: str) -> float:
@@ -102,7 +120,7 @@ def _regularity(text: str, separator: str) -> float:
     return max(widths.values()) / len(rows) + numbers / len(cells) / 2 if widths else 0
 
 
-def workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> list[Row]:
+def workbook_rows(content: bytes, sheet: str | None, decimal: str, notes: list[str]) -> list[Row]:
     """The rows of the named worksheet, or of the only one that holds a table."""
     import openpyxl  # slow to import, and most tables are text
 
@@ -112,39 +130,47 @@ def workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> list[R
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             visible = [s for s in book.worksheets if s.sheet_state == "visible" or sheet]
-            tables = {s.title: _sheet_rows(s) for s in visible if sheet in (None, s.title)}
+            tables = {s.title: _sheet_rows(s, decimal) for s in visible if sheet in (None, s.title)}
     except UserError:
         raise
     except Exception:  # the reader fails in many ways on what is no workbook
         raise UserError(
             "It is a zip, but not a whole xlsx workbook. Unpack or save it again."
         ) from None
-    names = [n for n, rows in tables.items() if sum(sum(map(bool, c)) > 1 for _, c in rows) > 2]
-    if len(tables) > 1:  # a small sheet of notes beside a long table is no rival to it
-        names = [n for n in names if 10 * len(tables[n]) > max(len(tables[m]) for m in names)]
-    if len(names) != 1:
+    if not tables:
         raise UserError(
-            f"Set the option `sheet` to the one of {book.sheetnames} that holds the table."
+            f"It has no sheet {sheet!r}. Set the option `sheet` to one of {book.sheetnames}."
         )
-    notes.append(f"The table is on the sheet {names[0]!r}.")
-    return tables[names[0]]
+    names = [name for name, rows in tables.items() if _is_table(rows)]
+    # A small sheet of notes beside a long table is no rival to it.
+    longest = max(names or tables, key=lambda name: len(tables[name]))
+    if sum(10 * len(tables[name]) > len(tables[longest]) for name in names) > 1:
+        raise UserError(f"Set the option `sheet` to the one of {names} that holds the table.")
+    notes.append(f"The table is on the sheet {longest!r}.")
+    return tables[longest]
 
 
-def _sheet_rows(sheet: Any) -> list[Row]:
+def _is_table(rows: list[Row]) -> bool:
+    return sum(len(cells) - cells.count("") > 1 for _, cells in rows) > 2
+
+
+def _sheet_rows(sheet: Any, decimal: str) -> list[Row]:
     sheet.reset_dimensions()  # the size that a file declares is often wrong
     rows = []
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if any(cells := [_cell_text(value) for value in values]):
+        if any(cells := [_cell_text(value, decimal) for value in values]):
             rows.append((line, cells))
             _check_size(len(rows) * len(cells))
     width = max((len(cells) for _, cells in rows), default=0)
     return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
-def _cell_text(value: Any) -> str:
-    text = "" if value is None else _one_spelling(str(value)).strip()
-    # A true number 1.234 must not be open to reading as a thousand and more.
-    return text + "0" if isinstance(value, float) and re.search(r"\.\d{3}$", text) else text
+def _cell_text(value: Any, decimal: str) -> str:
+    """A true number is written with the same decimal mark as numbers that were typed as text."""
+    if not isinstance(value, float):
+        return "" if value is None else _one_spelling(str(value)).strip()
+    # 1.234 becomes 1.2340, which cannot be taken for a thousand and more.
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", str(value)).replace(".", decimal)
 
 
 def _check_size(cells: int) -> None:

@@ -1,0 +1,49 @@
+"""What a user should know about a table that has been read, and what deserves a second look."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from patlab.datasets._dataset import Dataset
+from patlab.datasets._tables.roles import listed
+
+GAP_CODES = [-9999, -999, -99, 999, 9999, 99999]
+
+
+def remarks(data: Dataset) -> Iterator[str]:
+    """The categories and the gaps, and then the suspicions."""
+    X, names = data.X, data.feature_names
+    if data.categories:
+        yield f"Categorical: {listed([names[i] for i in data.categories])}."
+    gaps = X.indices[np.isnan(X.data)] if sparse.issparse(X) else np.nonzero(np.isnan(X))[1]
+    if len(gaps):
+        yield f"Missing values: {len(gaps):,}, in {listed([names[i] for i in np.unique(gaps)])}."
+    if not sparse.issparse(X):
+        yield from _odd_numbers(data)
+
+    classes, counts = np.unique(data.y, return_counts=True)
+    if np.median(counts) >= 5 and (lone := classes[counts == 1].tolist()):
+        yield f"Only one row has the target {listed(lone)}. Is it a slip, or a total?"
+    spellings = {names[i]: values for i, values in data.categories.items()}
+    for name, values in (spellings | {"the target": classes.tolist()}).items():
+        plain = [" ".join(str(value).casefold().split()).rstrip(".") for value in values]
+        uses = Counter(plain)
+        if alike := [value for value, key in zip(values, plain) if uses[key] > 1]:
+            yield f"In {name}, {listed(alike)} were kept apart. Are they the same?"
+
+
+def _odd_numbers(data: Dataset) -> Iterator[str]:
+    """Numbers that may be no measurements: serial numbers, and codes for a gap."""
+    X, names = data.X, np.array(data.feature_names, dtype=object)
+    numeric = ~np.isin(np.arange(len(names)), list(data.categories))
+    rising = numeric & (X[1:] > X[:-1]).all(axis=0) & np.equal(X, np.floor(X)).all(axis=0)
+    if len(X) >= 10 and rising.any():
+        yield f"Rising from row to row, as an id would: {listed(names[rising])} (option `drop`)."
+    for code in GAP_CODES:
+        coded = np.equal(X, code)
+        if coded.any():
+            far_out = ~((np.abs(X) > abs(code) / 2) & ~coded).any(axis=0)
+            if where := list(names[numeric & coded.any(axis=0) & far_out]):
+                yield f"In {listed(where)}, is {code} a mark for a gap (option `missing`)?"
