@@ -94,6 +94,44 @@ def test_a_data_frame_with_words():
     assert table.error.tolist() == [0, 0.5]
 
 
+def test_a_frame_of_objects_or_with_a_copy_of_the_target():
+    X, y = datasets.load_iris()
+    bayes, frame = [learners.GaussianNB()], pd.DataFrame(X).astype(object)
+    plain = compare(X, y, bayes)
+    assert compare(frame, y, bayes).table.auc.equals(plain.table.auc) and len(plain.notes) == 1
+    notes = compare(frame.assign(kind=y, name=[f"n{i}" for i in range(150)]), y, bayes).notes
+    assert "'kind' has one value for each class" in notes[0] and "150 values" in notes[1]
+
+
+def test_auc_of_many_classes_is_not_misled_by_patterns_far_from_all():
+    X, y = datasets.make_blobs(150, 3 * np.eye(3), spread=0.1, random_state=0)
+    X = X * np.random.default_rng(0).choice([1, 1, 1, 1, 1, 9], (150, 1))
+    row = compare(X, y, {"p": learners.PrototypeClassifier(1)}).table.loc["p"]
+    assert (row.error, row.auc) == (0, 1)
+
+
+def test_what_is_no_classifier_costs_the_others_nothing():
+    X, y = datasets.load_wine()
+    table = compare(X, y, [learners.Ridge(), learners.GaussianNB()]).table
+    assert "no classifier" in table.note["Ridge"] and table.error["GaussianNB"] < 0.1
+
+
+def test_mistaken_calls_are_named():
+    iris = datasets.load_iris()
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=150)})
+    for arguments, cause in [
+        (["my.csv"], "read_table"),
+        ([frame, "kind"], "not their name"),
+        ([iris, [learners.SVC()]], "estimators="),
+        ([iris, None, [learners.SVC]], r"such as SVC\(\)"),
+        ([iris, None, "SVM"], "not 'SVM'"),
+        ([frame, iris.y], "'day' holds times"),
+        ([iris.X[:, 0], iris.y], r"1D array instead\.$"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            compare(*arguments)
+
+
 def test_the_command_runs_every_classifier_and_keeps_text_as_text(tmp_path):
     X, y = datasets.make_blobs(60, random_state=0)
     names = np.array(["<script>", "$a_^$", "_c"])[y]
@@ -110,5 +148,6 @@ def test_the_command_runs_every_classifier_and_keeps_text_as_text(tmp_path):
 
     before = file.read_bytes()
     assert "is not a report" in patlab("compare", file, "--out", file).output
+    assert "cannot go inside" in patlab("compare", file, "--out", file / "r.html").output
     assert file.read_bytes() == before
     assert patlab("compare", file, "--target", "<b>x").output.count("like a measurement") == 1

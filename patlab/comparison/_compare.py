@@ -13,10 +13,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import StratifiedKFold
 from tqdm import tqdm
 
+from patlab._errors import UserError
 from patlab._typing import Data, Labels, Matrix, Seed
 from patlab._validation import check_integer, generator
 from patlab.comparison._entrants import course_classifiers, too_slow
-from patlab.comparison._preparation import as_dataset, usable_classes
+from patlab.comparison._preparation import as_dataset, suspicions, usable_classes
 from patlab.comparison._report import as_text, write_page
 from patlab.comparison._standing import Standing, sum_up
 from patlab.comparison._trial import run_trial
@@ -117,11 +118,8 @@ def compare(
     {'Bayes': True, 'majority class': False}
     """
     check_integer("cv", cv, low=2)
-    seed = (
-        random_state
-        if isinstance(random_state, int)
-        else int(generator(random_state).integers(2**31))
-    )
+    rng = generator(random_state)
+    seed = int(random_state if isinstance(random_state, int | np.integer) else rng.integers(2**31))
     data, notes = usable_classes(as_dataset(data, y), cv)
     entrants = _named(course_classifiers(seed) if estimators is None else estimators)
     entrants.setdefault(BASELINE, Majority())
@@ -146,15 +144,21 @@ def compare(
         f"{cv}-fold cross-validation of {len(data.y):,} patterns; ± is one standard error. "
         "Times and sizes are for one fold. The best of many rows is a little flattered by luck."
     )
-    return Comparison([*notes, method], rows, data)
+    return Comparison([*notes, *suspicions(data), method], rows, data)
 
 
 def _named(estimators: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
+    """The user's classifiers by name; those in a list are named after their classes."""
     if isinstance(estimators, Mapping):
-        return {str(name): estimator for name, estimator in estimators.items()}
-    listed = [estimators] if hasattr(estimators, "fit") else list(estimators)
-    names = [type(estimator).__name__ for estimator in listed]
+        names, models = [str(name) for name in estimators], list(estimators.values())
+    else:
+        alone = isinstance(estimators, str) or hasattr(estimators, "fit")
+        models = [estimators] if alone else list(estimators)
+        names = [type(model).__name__ for model in models]
+    for model in models:
+        if isinstance(model, type) or not hasattr(model, "fit"):
+            raise UserError(f"estimators must be classifiers such as SVC(), not {model!r}.")
     return {
-        name if names.count(name) == 1 else f"{name} {names[: i + 1].count(name)}": estimator
-        for i, (name, estimator) in enumerate(zip(names, listed))
+        name if names.count(name) == 1 else f"{name} {names[: i + 1].count(name)}": model
+        for i, (name, model) in enumerate(zip(names, models))
     }

@@ -25,18 +25,18 @@ def cells(rows: list[Standing]) -> list[list[str]]:
     def figure(value: float) -> str:
         return "-" if np.isnan(value) else f"{value:,.{1 if value < 10 else 0}f}"
 
-    tuned = any(np.isfinite(row.tuned_error) for row in rows)
-    header = ["classifier", "error %", "balanced error %", *["tuned error %"] * tuned, "AUC"]
+    tuned = ["tuned error %"] if any(np.isfinite(row.tuned_error) for row in rows) else []
+    header = ["classifier", "error %", "balanced error %", *tuned, "AUC"]
     table = [[*header, "train ms", "test ms", "size KB", "on-line"]]
     for row in rows:
         values = [
             percent(row.error, row.error_se),
             percent(row.balanced_error, row.balanced_error_se),
-            *[percent(row.tuned_error, row.tuned_error_se)] * tuned,
+            *([percent(row.tuned_error, row.tuned_error_se)] if tuned else []),
             "-" if np.isnan(row.auc) else f"{row.auc:.3f}",
-            *map(
-                figure, [1000 * row.train_seconds, 1000 * row.test_seconds, row.size_bytes / 1000]
-            ),
+            figure(1000 * row.train_seconds),
+            figure(1000 * row.test_seconds),
+            figure(row.size_bytes / 1000),
             "yes" if row.online else "no",
         ]
         table.append([row.name, *(values if row.trials else [])])
@@ -58,6 +58,8 @@ def check_destination(path: Path) -> None:
     """Refuse to write over anything but an earlier report."""
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name a file for the report, such as report.html.")
+    if files := [parent for parent in path.parents if parent.is_file()]:
+        raise UserError(f"{files[0]} is a file, so the report cannot go inside it.")
     if path.exists() and path.stat().st_size:
         with path.open("rb") as file:
             if f"<title>{TITLE}</title>".encode() not in file.read(2000):

@@ -25,11 +25,11 @@ class Trial:
     test: Indices
     predicted: Labels
     scores: Matrix | None  # a column for each class
-    tuned: Labels | None  # the predictions after a search within the training patterns
     train_seconds: float
     test_seconds: float
     size: float
-    note: str
+    tuned: Labels | None = None  # the predictions after a search within the training patterns
+    note: str = ""
 
 
 def run_trial(
@@ -59,27 +59,27 @@ def _run(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Trial:
     fitted = time.perf_counter()
     predicted = model.predict(X_test)
     done = time.perf_counter()
-    return Trial(
-        test,
-        predicted,
-        _scores(model, X_test),
-        None,
-        fitted - start,
-        done - fitted,
-        _size(model),
-        "",
-    )
+    if not set(np.ravel(predicted).tolist()) <= set(data.y.tolist()):
+        raise ValueError("Its answers are not the classes, so it is no classifier.")
+    scores = _scores(model, X_test)
+    return Trial(test, predicted, scores, fitted - start, done - fitted, _size(model))
 
 
 def _scores(model: Any, X: Data) -> Matrix | None:
-    # Probabilities round to 0 and 1, which loses the ranking. With more classes, though, only
-    # they are sure to be comparable from one pattern to the next.
+    """For each class, a column that ranks the patterns by how surely they belong to it."""
+    # Probabilities round to 0 and 1, which loses the ranking, so two classes go by f(x).
     two = len(getattr(model, "classes_", ())) == 2
-    for name in ("decision_function", "predict_proba")[:: 1 if two else -1]:
-        if hasattr(model, name):
-            scores = np.nan_to_num(getattr(model, name)(X))
-            return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-    return None
+    if hasattr(model, "predict_proba") and not (two and hasattr(model, "decision_function")):
+        return np.nan_to_num(model.predict_proba(X))
+    if not hasattr(model, "decision_function"):
+        return None
+    f = np.nan_to_num(model.decision_function(X))
+    if f.ndim == 1:
+        return np.column_stack([-f, f])
+    # A pattern far from every class has low values throughout. What compares from one pattern
+    # to the next is a class's lead over its best rival.
+    second, best = np.sort(f, axis=1)[:, -2:].T[:, :, None]
+    return f - np.where(f == best, second, best)
 
 
 def _size(model: Any) -> float:
