@@ -5,7 +5,9 @@ and setting their tick labels in type. A canvas does those once, keeps the resul
 draws only the data on top, until a limit, a tick or a label changes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib as mpl
@@ -15,6 +17,8 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
+from matplotlib.offsetbox import OffsetBox
 from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
 from numpy.typing import NDArray
 
@@ -92,7 +96,8 @@ class Canvas:
             parts = _background_parts(ax)
             for part in parts:
                 part.set_visible(False)
-            ax.draw(renderer)
+            with _measured_once(ax.get_legend()):
+                ax.draw(renderer)
             for part in parts:
                 part.set_visible(True)
 
@@ -102,6 +107,20 @@ class Canvas:
         if (needed > self._room).any():
             self._room = np.maximum(needed, self._room)
             ConstrainedLayoutEngine(w_pad=0.07).execute(self.figure)
+
+
+@contextmanager
+def _measured_once(legend: Legend | None) -> Iterator[None]:
+    """A legend is boxes within boxes, and each measures all that it holds whenever it is asked."""
+    # The outermost box, which is found last, is left out: drawing may widen it.
+    boxes: list[Any] = legend.findobj(OffsetBox)[:-1] if legend else []
+    for box in boxes:
+        box.get_bbox = cache(box.get_bbox)
+    try:
+        yield
+    finally:
+        for box in boxes:
+            del box.get_bbox
 
 
 def _background_parts(ax: Axes) -> list[Any]:
@@ -116,9 +135,10 @@ def _look(ax: Axes) -> list[Any]:
     look += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
     for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
         look += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
-        look += [axis.get_label_text(), axis.label.get_color(), list(axis.get_minorticklocs())]
+        look += [axis.get_label_text(), axis.label.get_color()]
         if _is_ordinary(axis):
             continue  # its ticks follow from the limits, and are slow to work out
+        look.append(list(axis.get_minorticklocs()))
         for label in axis.get_majorticklabels():
             look += [
                 label.get_text(),

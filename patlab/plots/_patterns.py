@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 
 from patlab._typing import Data, Matrix
 from patlab.plots._style import COLORS, MARKERS
+from patlab.plots._tiles import Tiles
 
 
 def plot_points(
@@ -95,8 +96,10 @@ def plot_regions(
     for i, label in enumerate(classes):
         codes[predicted == label] = i % len(COLORS)
     tints = (255 * (0.78 + 0.22 * to_rgba_array(COLORS))).round().astype(np.uint8)
-    image = tints[codes.reshape(resolution, resolution)]
-    ax.imshow(image, extent=(left, right, bottom, top), origin="lower", aspect=ax.get_aspect())
+    image = Tiles(ax, interpolation="nearest", origin="lower")
+    image.set_data(tints.take(codes.reshape(resolution, resolution), axis=0))
+    ax.add_image(image).set_extent((left, right, bottom, top))
+    image.set_clip_path(ax.patch)
     plot_points(ax, X, y, classes=classes, **options)
     ax.set_xlim(left, right)
     ax.set_ylim(bottom, top)

@@ -63,6 +63,21 @@ def test_new_limits_bring_new_ticks():
         assert np.array_equal(canvas.pixels, plain_matplotlib(DRAWINGS[name], position)), name
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"title": "t", "ncols": 2}, {"mode": "expand", "ncols": 2}, {"markerfirst": False}],
+)
+def test_a_legend_looks_as_matplotlib_draws_it(options):
+    def drawing(ax):
+        ax.plot(np.eye(3), label=["a", "two\nlines", "$x^2$"])
+        ax.legend(loc="upper left", **options).set_in_layout(False)
+
+    canvas = Canvas([["a"]], (3, 2))
+    canvas.draw(drawing)
+    expected = plain_matplotlib(drawing, canvas.axes[0].get_position().bounds)
+    assert np.array_equal(canvas.pixels, expected)
+
+
 def test_the_png_holds_the_pixels():
     canvas = Canvas([["a"]], (3.01, 2))
     canvas.draw(DRAWINGS["scatter"])

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -17,6 +19,41 @@ def test_a_region_has_the_colour_of_its_class_when_another_class_is_absent(ax):
     image = ax.images[0].get_array()
     assert [line.get_color() for line in ax.lines] == list(plots.COLORS[:3])
     assert image[0, 0, :3].argmax() == 0 and image[0, -1, :3].argmax() == 1  # orange, green
+
+
+def chequered(ax):
+    def parity(G):
+        return (np.floor(G[:, 0]) + 2 * np.floor(G[:, 1])) % 3
+
+    plots.plot_regions(ax, parity, [[2, 2]], limits=(1, 6, 1, 6), resolution=5)
+
+
+def pixels(ax):
+    ax.figure.savefig(raw := io.BytesIO(), format="rgba")
+    return np.frombuffer(raw.getvalue(), np.uint8).reshape(-1, 4)
+
+
+@pytest.mark.parametrize(
+    "view",
+    [{}, {"xlim": (2.5, 4)}, {"ylim": (-3, 9)}, {"xlim": (6, 1)}, {"ylim": (5, 0)}]
+    + [{"xlim": (7, 9)}, {"xscale": "log"}, {"aspect": "equal"}],
+)
+def test_regions_lie_where_imshow_would_put_them(ax, view):
+    chequered(ax)
+    ax.set(**view)
+    ours, image = pixels(ax), ax.images[0]
+    image.remove()
+    limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+    ax.imshow(image.get_array(), extent=(1, 6, 1, 6), origin="lower", aspect=ax.get_aspect())
+    ax.set(**limits)
+    assert (ours != pixels(ax)).any(axis=1).mean() < 0.01  # a cell's edge may move by a pixel
+
+
+@pytest.mark.parametrize("kind, mark", [("pdf", b"/Image"), ("svg", b"<image")])
+def test_regions_can_be_saved_for_print(ax, kind, mark):
+    chequered(ax)
+    ax.figure.savefig(file := io.BytesIO(), format=kind)
+    assert mark in file.getvalue()
 
 
 def test_a_contour_lies_on_its_level(ax):
