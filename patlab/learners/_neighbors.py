@@ -11,6 +11,8 @@ from patlab._arrays import in_blocks, one_hot, squared_distances
 from patlab._typing import Data, Indices, Labels, Mask, Matrix
 from patlab._validation import check_integer, check_labelled, check_query
 
+FEW_FEATURES = 6  # with more, a spatial index rules out too few patterns to be worth its cost
+
 
 def nearest(distances: Matrix, k: int) -> Mask:
     """Mark the k smallest distances in each row; of equal ones, the first: (p, m) -> (p, m)."""
@@ -47,13 +49,17 @@ def count_votes_by_scan(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> 
 
 def count_votes_by_tree(queries: Matrix, tree: KDTree, ballots: Matrix, k: int) -> Matrix:
     """The same votes through a spatial index, which pays when there are few features."""
-    distances, neighbours = tree.query(queries, k + 1)
-    votes = np.take(ballots, neighbours[:, :k].T, axis=0).sum(axis=0)
-    # The tree rounds and breaks ties in its own way, so a near tie for last place is recounted.
-    tied = np.flatnonzero(distances[:, k] <= distances[:, k - 1] * (1 + 1e-12))
-    if tied.size:
-        votes[tied] = count_votes_by_scan(queries[tied], tree.data, ballots, k)
-    return votes
+
+    def count(block: Matrix) -> Matrix:
+        distances, neighbours = tree.query(block, k + 1)
+        votes = np.take(ballots, neighbours[:, :k].T, axis=0).sum(axis=0)
+        # The tree rounds and breaks ties in its own way, so recount a near tie for last place.
+        tied = np.flatnonzero(distances[:, k] <= distances[:, k - 1] * (1 + 1e-12))
+        if tied.size:
+            votes[tied] = count_votes_by_scan(block[tied], tree.data, ballots, k)
+        return votes
+
+    return in_blocks(count, queries, k)
 
 
 class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
@@ -91,18 +97,15 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
         X, codes = check_labelled(self, X, y, copy=True)
         self._check_k(len(X))
         self._X, self._ballots = X, one_hot(codes, len(self.classes_))
-        self._tree = KDTree(X) if X.shape[1] <= 6 else None
+        self._tree = KDTree(X) if X.shape[1] <= FEW_FEATURES else None
         return self
 
     def predict_proba(self, X: Data) -> Matrix:
         """Each class's share of the vote, in the order of `classes_`: (p, n) -> (p, K)."""
         X, k = check_query(self, X), self.n_neighbors
-        ballots, tree = self._ballots, self._tree
-        if tree is None:
-            votes = count_votes_by_scan(X, self._X, ballots, k)
-        else:
-            votes = in_blocks(lambda Q: count_votes_by_tree(Q, tree, ballots, k), X, k)
-        return votes / k
+        if self._tree is None:
+            return count_votes_by_scan(X, self._X, self._ballots, k) / k
+        return count_votes_by_tree(X, self._tree, self._ballots, k) / k
 
     def predict(self, X: Data) -> Labels:
         """The class with most votes: (p, n) -> (p,)."""
@@ -118,6 +121,9 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
 
         def predict(subset: Sequence[int]) -> Indices:
             known, asked = X.take(subset, axis=1), queries.take(subset, axis=1)
+            # The index serves once only, so it must also repay its building.
+            if len(subset) <= FEW_FEATURES and len(known) > 1000:
+                return count_votes_by_tree(asked, KDTree(known), ballots, k).argmax(axis=1)
             return count_votes_by_scan(asked, known, ballots, k).argmax(axis=1)
 
         return predict

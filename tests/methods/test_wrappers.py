@@ -114,6 +114,14 @@ def test_the_shortcut_gives_the_scores_of_the_plain_route(learner, data, monkeyp
     assert all_scores(learner, X, y, subsets, cv=3) == pytest.approx(plain, abs=1e-11)
 
 
+def test_the_neighbours_shortcut_gives_the_same_scores_through_its_spatial_index():
+    X, y = datasets.make_xor(2100, n_features=3, random_state=0)
+    X[:, 2], learner = X[:, 2].round(1), KNeighborsClassifier(3)  # ties in the last feature
+    subsets = [(0, 1), (2,), (0, 1, 2)]
+    plain = [cross_val_score(learner, X[:, s], y, cv=2).mean() for s in subsets]
+    assert all_scores(learner, X, y, subsets, cv=2) == pytest.approx(plain, abs=1e-11)
+
+
 @pytest.mark.parametrize("learner", [LDA, KNeighborsClassifier()])
 def test_the_shortcut_copes_with_a_fold_that_lacks_a_class(learner):
     X, y = datasets.load_iris()
