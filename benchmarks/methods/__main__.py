@@ -12,6 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.race import seconds, traced
 
+# Here the peer spends most of its time checking input, so "core" leaves these groups out.
+EASY_WINS = "measure", "search"
+
 
 def main(names: list[str]) -> None:
     """Print a Markdown table of the RACES in the named files of this folder, or in all."""
@@ -26,8 +29,8 @@ def main(names: list[str]) -> None:
                 jobs = race.setup(scale)
                 (ours, our_peak), (theirs, their_peak) = map(traced, jobs)
                 our_time, their_time = seconds(*jobs)
-                ratios[race.group, scale].append(their_time / our_time)
-                ratios["all", scale].append(their_time / our_time)
+                for group in ["all", race.group] + ["core"] * (race.group not in EASY_WINS):
+                    ratios[group, scale].append(their_time / our_time)
                 print(
                     f"| {race.name} | {race.peer} | {scale}× | {1000 * our_time:,.1f} "
                     f"| {their_time / our_time:.2f} | {our_peak:.1f}, {their_peak:.1f} "

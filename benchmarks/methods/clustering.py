@@ -82,6 +82,20 @@ def silhouette(scale):
     return lambda: clustering.silhouette_score(X, y), lambda: metrics.silhouette_score(X, y)
 
 
+def gap(scale):
+    """The reference sets are random, so the gaps agree only to within their standard error."""
+    X = blobs(300 * scale)
+
+    def theirs():
+        rng = np.random.default_rng(0)
+        sets = [X, *rng.uniform(X.min(axis=0), X.max(axis=0), (5, *X.shape))]
+        models = [cluster.KMeans(k, n_init=3 if k > 1 else 1, random_state=0) for k in range(1, 6)]
+        logs = np.log([[model.fit(each).inertia_ for model in models] for each in sets])
+        return logs[1:].mean(axis=0) - logs[0]
+
+    return lambda: clustering.gap_statistic(X, 5, n_references=5, random_state=0).gaps, theirs
+
+
 class TheirPrototypes(ClassifierMixin, BaseEstimator):
     """The same classifier from scikit-learn's parts."""
 
@@ -148,6 +162,7 @@ RACES = [
     Race("Competitive learning", "scikit-learn, batches of 1", competitive, same_labels),
     Race("Kohonen map", "MiniSom", kohonen, both_values),
     Race("Silhouette", SKLEARN, silhouette, largest_gap),
+    Race("Gap statistic", "a loop over scikit-learn", gap, largest_gap),
     slider("Prototypes", *PROTOTYPES),
     digits("Prototypes", *PROTOTYPES),
     slider("Condensed nearest neighbour", *CONDENSED, peer="scikit-learn, uncondensed"),

@@ -26,6 +26,6 @@ def resampled(scale):
 
 
 RACES = [
-    Race("McNemar's test", "mlxtend", paired, largest_gap),
+    Race("McNemar's test", "mlxtend", paired, largest_gap, "measure"),
     Race("Bootstrap error", "mlxtend", resampled, both_values),
 ]
