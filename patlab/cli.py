@@ -201,7 +201,7 @@ def site(folder: Path) -> None:
 @click.option("--missing", multiple=True, metavar="TEXT", help="Another mark for a gap.")
 @click.option("--categorical", multiple=True, metavar="COLUMN", help="Its numbers are codes.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave it out.")
-@click.option("--keep", multiple=True, metavar="COLUMN", help="It only looks like an id.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="It only looks like an id or a date.")
 def compare(
     file: Path, out: Path | None, tune: bool, folds: int, jobs: int | None, **reading: Any
 ) -> None:
