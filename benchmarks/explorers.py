@@ -59,6 +59,14 @@ def milliseconds(widget: Any, values: list[Any]) -> list[float]:
     return times
 
 
+def measure_scene() -> None:
+    """In a kernel: print both times. The two take turns, so a busy machine slows them alike."""
+    slider, explorer = scene()
+    widgets, drags = [slider, explorer._controls["prior"].widget], [[0.2, 0.4, 0.6, 0.8]] * 15
+    times = [[median(milliseconds(widget, drag)) for widget in widgets] for drag in drags]
+    print(json.dumps([median(column) for column in zip(*times)]))
+
+
 def measure() -> None:
     """In a kernel: print the reference's time, and that of each explorer's slowest control."""
     from patlab.plots._explore import EXPLORERS
@@ -77,14 +85,14 @@ def measure() -> None:
     print(json.dumps([median(reference), rows]))
 
 
-def run(sources: list[str]) -> tuple[float, list[tuple[str, float, float]], float]:
-    """Run cells, then `measure`; also return the cells' wall-clock seconds."""
+def run(sources: list[str], last: str) -> tuple[Any, Any, float]:
+    """Run cells, then the named function: the two things that it prints, and the cells' seconds."""
     start = time.perf_counter()
     with Runner(ROOT, timeout=600) as runner:
         for source in sources:
             runner.run(source)
         seconds = time.perf_counter() - start
-        result = runner.run("from benchmarks.explorers import measure; measure()")
+        result = runner.run(f"from benchmarks.explorers import {last}; {last}()")
     if result.fault:
         sys.exit(result.fault)
     reference, rows = json.loads(result.text("stdout").splitlines()[-1])
@@ -92,8 +100,7 @@ def run(sources: list[str]) -> tuple[float, list[tuple[str, float, float]], floa
 
 
 def main() -> None:
-    runs = [run([]) for _ in range(3)]
-    theirs, ours = median(r[0] for r in runs), median(r[1][0][1] for r in runs)
+    theirs, ours, _ = run([], "measure_scene")
     print(f"Scene: interact {theirs:.0f} ms, explore {ours:.0f} ms, ratio {theirs / ours:.1f}")
     if "--all" not in sys.argv:
         return
@@ -102,7 +109,8 @@ def main() -> None:
     ratios, dragged = [], []
     for path in notebooks_in(ROOT / "notebooks"):
         cells = read_notebook(path).cells
-        reference, rows, seconds = run([cell.source for cell in cells if cell.cell_type == "code"])
+        sources = [cell.source for cell in cells if cell.cell_type == "code"]
+        reference, rows, seconds = run(sources, "measure")
         rows = rows[:-1]  # the last is the scene
         ratios += [slowest / reference for _, slowest, _ in rows]
         dragged += [live / reference for _, _, live in rows]
