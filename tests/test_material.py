@@ -74,3 +74,12 @@ def test_lectures_link_to_their_neighbours_and_sheets_and_the_contents_to_all():
         assert path in links(sheet)
     assert set(lectures[1:]) <= set(links(lectures[0]))
     assert set(lectures) <= set(links(ROOT / "README.md"))
+
+
+def test_a_lecture_has_one_name_in_the_contents_and_in_its_neighbours_links():
+    def text(name):
+        return "\n".join(c.source for c in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells)
+
+    contents = set(re.findall(r"\[\d+\. ([^]]+)\]\((\w+)", text(NAMES[0])))
+    pointers = re.findall(r"\[(?:Previous|Next): ([^]]+)\]\((\w+)", "\n".join(map(text, NAMES)))
+    assert set(pointers) == contents and len(contents) == len(NAMES)

@@ -11,7 +11,7 @@ from patlab.selection import FilterSelector, relief, signal_to_noise
 
 def test_relief_is_far_ahead_of_all_features_and_of_the_class_means(lecture):
     assert lecture.TASK is None and lecture.best_filter == "Relief"
-    for name in "all features", "signal to noise":
+    for name in "all features", "signal-to-noise":
         assert min(lecture.outcomes[name]) > 0.44
     assert max(lecture.outcomes["Relief"]) < 0.1
     assert min(lecture.baselines.values()) > 0.44
@@ -30,7 +30,7 @@ def test_the_prediction_holds_and_the_training_error_does_not(lecture):
 
 
 def test_later_trials_leave_the_entry_as_it_was_handed_in(lecture):
-    lecture.out_of_fold(lecture.svm, lecture.kept("signal to noise", 5))
+    lecture.out_of_fold(lecture.svm, lecture.kept("signal-to-noise", 5))
     assert np.array_equal(lecture.entry.predict(lecture.X_new), lecture.handed_in)
 
 
