@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from patlab._typing import Data, Indices, Matrix
@@ -30,7 +30,7 @@ def squared_distances(A: Data, B: Data) -> Matrix:
     # away, and whole numbers stay whole, so their ties stay exact.
     few = B[:: len(B) // 7 + 1]
     origin = np.sort(few, axis=0)[len(few) // 2]
-    gaps = pdist(few, "sqeuclidean")
+    gaps = cdist(few, few, "sqeuclidean")
     if gaps.any() and gaps.max() > 1e10 * gaps[gaps > 0].min():
         return cdist(A, B, "sqeuclidean")  # groups so far apart that no origin is near them all
     A, B = A - origin, B - origin

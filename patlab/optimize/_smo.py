@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from patlab._history import Recorder
 from patlab._typing import Data, Matrix, Vector
@@ -59,20 +60,24 @@ def pair_steps(
     while True:
         may_rise, may_fall = residual + full, residual + empty
         i = int(may_rise.argmax())
-        yield Step(alpha, may_rise[i], may_fall[may_fall.argmin()])
+        yield Step(alpha, may_rise.item(i), may_fall.item(may_fall.argmin()))
 
         # Moving s from j to i gains slope·s - (distance·s)²/2, at most (slope/distance)²/2.
         slope, distance = residual[i] - may_fall, distances(i)
         j = int((slope / distance).argmax())
-        room_i, room_j = high[i] - alpha[i], alpha[j] - low[j]
-        s = min(slope[j] / distance[j] ** 2, room_i, room_j)
+        room_i, room_j = high.item(i) - alpha.item(i), alpha.item(j) - low.item(j)
+        s = min(slope.item(j) / distance.item(j) ** 2, room_i, room_j)
 
-        alpha = alpha.copy()
-        alpha[i] = alpha[i] + s if s < NEARLY * room_i else high[i]
-        alpha[j] = alpha[j] - s if s < NEARLY * room_j else low[j]
-        full[i], empty[i] = (0 if alpha[i] < high[i] else -np.inf), 0
-        full[j], empty[j] = 0, (0 if alpha[j] > low[j] else np.inf)
-        residual -= s * (K[i] - K[j])
+        alpha, full[j], empty[i] = alpha.copy(), 0.0, 0.0
+        alpha[i] += s
+        alpha[j] -= s
+        if s >= NEARLY * room_i:
+            alpha[i], full[i] = high[i], -np.inf
+        if s >= NEARLY * room_j:
+            alpha[j], empty[j] = low[j], np.inf
+        # residual -= s * (K[i] - K[j]), without making two new arrays at every step
+        daxpy(K[i], residual, len(K), -s)
+        daxpy(K[j], residual, len(K), s)
 
 
 def smo(
