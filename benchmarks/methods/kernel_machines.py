@@ -2,7 +2,9 @@
 
 import numpy as np
 from sklearn import kernel_ridge, linear_model, neighbors, svm
+from sklearn.base import BaseEstimator
 from sklearn.kernel_approximation import Nystroem
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.race import Race, grid, largest_gap
@@ -27,6 +29,23 @@ def ridge(scale):
     return lambda: ours.fit(X, y).predict(points), lambda: theirs.fit(X, y).predict(points)
 
 
+class TheirKernelHebb(BaseEstimator):
+    """The nearest mean in feature space, exactly, from scikit-learn's kernel."""
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        self.groups_ = [X[y == label] for label in self.classes_]
+        self.lengths_ = np.array([rbf_kernel(group, gamma=1).mean() for group in self.groups_])
+        return self
+
+    def predict(self, X):
+        def nearest(block):
+            means = [rbf_kernel(block, group, gamma=1).mean(axis=1) for group in self.groups_]
+            return (np.transpose(means) - self.lengths_ / 2).argmax(axis=1)
+
+        return self.classes_[np.concatenate([nearest(block) for block in np.array_split(X, 20)])]
+
+
 CENTROID, PERCEPTRON = neighbors.NearestCentroid(), linear_model.Perceptron()
 PLANE, PIXELS = Gaussian(1), Gaussian(np.sqrt(64))
 RACES = [
@@ -34,6 +53,7 @@ RACES = [
     digits("SVM", SVC(), svm.SVC()),
     slider("Linear SVM", SVC(kernel=Linear()), svm.SVC(kernel="linear")),
     digits("Linear SVM", SVC(kernel=Linear()), svm.SVC(kernel="linear")),
+    slider("Kernel Hebb", KernelHebb(PLANE), TheirKernelHebb(), "scikit-learn's exact kernel"),
     slider("Kernel Hebb", KernelHebb(PLANE), on_features(CENTROID, 1, 50), ON_FEATURES),
     digits("Kernel Hebb", KernelHebb(PIXELS), on_features(CENTROID, 1 / 64, 300), ON_FEATURES),
     slider(
