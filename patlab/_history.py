@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 Step = TypeVar("Step")
 
 MAX_STEPS = 500
-MAX_NUMBERS = 2**21  # in all the steps of one history together: 16 MB
+MAX_NUMBERS = 2**20  # in all the steps of one history together: 8 MB
 
 
 class Recorder(Generic[Step]):

@@ -124,7 +124,7 @@ def test_the_cap_warns_and_the_history_is_bounded():
     assert (descent.outcome, descent.n_iter, len(descent.risks)) == ("capped", 2000, 2001)
     assert len(descent.history) <= 500
     assert [descent.history[0].epoch, descent.history[-1].epoch] == [0, 2000]
-    assert len(gradient_descent(bowl, np.ones(100_000), max_iter=30, tol=None).history) <= 20
+    assert len(gradient_descent(bowl, np.ones(100_000), max_iter=30, tol=None).history) <= 10
     assert gradient_descent(bowl, [1], 0.5, max_iter=1).outcome == "converged"
 
 
