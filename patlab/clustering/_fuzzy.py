@@ -9,11 +9,7 @@ import numpy as np
 from patlab._arrays import in_blocks, squared_distances
 from patlab._typing import Data, Matrix, Seed
 from patlab._validation import check_query, check_real
-from patlab.clustering._centers import (
-    RestartingClusterer,
-    check_magnitude,
-    check_patterns,
-)
+from patlab.clustering._centers import RestartingClusterer, check_magnitude, check_patterns
 
 
 class Step(NamedTuple):

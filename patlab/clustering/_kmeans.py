@@ -6,12 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from patlab._typing import Data, Matrix, Seed
-from patlab.clustering._centers import (
-    RestartingClusterer,
-    assign,
-    check_patterns,
-    cluster_means,
-)
+from patlab.clustering._centers import RestartingClusterer, assign, check_patterns, cluster_means
 
 
 class Step(NamedTuple):

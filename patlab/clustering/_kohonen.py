@@ -16,12 +16,7 @@ from patlab._validation import (
     check_unlabelled,
     generator,
 )
-from patlab.clustering._centers import (
-    CenterClusterer,
-    assign,
-    check_centers,
-    check_magnitude,
-)
+from patlab.clustering._centers import CenterClusterer, assign, check_centers, check_magnitude
 from patlab.clustering._competitive import Step, shuffled
 
 FINAL_RATE = 0.02  # of a map's first learning rate

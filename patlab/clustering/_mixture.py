@@ -20,11 +20,7 @@ from patlab._validation import (
     generator,
     warn_at_cap,
 )
-from patlab.clustering._centers import (
-    check_centers,
-    check_magnitude,
-    check_patterns,
-)
+from patlab.clustering._centers import check_centers, check_magnitude, check_patterns
 from patlab.clustering._kmeans import KMeans
 
 NEGLIGIBLE = 1e-100  # the share of each pattern that keeps a forsaken component defined

@@ -12,10 +12,7 @@ from patlab._typing import Data, Indices, Mask, Matrix, Vector
 from patlab._validation import check_integer, check_labelled, check_query, check_real
 from patlab.learners._base import ClassWeight, pattern_weights
 from patlab.learners._gain_ratio import all_questions, choose_question
-from patlab.learners._splits import (
-    TIE,
-    ranked,
-)
+from patlab.learners._splits import TIE, ranked
 from patlab.learners._tree import LEAF, Tree, TreeClassifier, prune
 
 

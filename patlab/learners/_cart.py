@@ -22,14 +22,7 @@ from patlab._validation import (
 from patlab.learners._base import ClassWeight, pattern_weights
 from patlab.learners._cost_complexity import risks, weakest_links
 from patlab.learners._cuts import Growth, Level, choose_cuts, class_counts
-from patlab.learners._splits import (
-    Impurity,
-    Ranked,
-    entropy,
-    gini,
-    halfway,
-    ranked,
-)
+from patlab.learners._splits import Impurity, Ranked, entropy, gini, halfway, ranked
 from patlab.learners._tree import LEAF, Tree, TreeClassifier, prune
 
 IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}

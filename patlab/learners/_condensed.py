@@ -8,12 +8,7 @@ from scipy.spatial.distance import cdist
 
 from patlab._history import follow
 from patlab._typing import Data, Indices, Mask, Matrix, Seed
-from patlab._validation import (
-    check_integer,
-    check_labelled,
-    generator,
-    warn_at_cap,
-)
+from patlab._validation import check_integer, check_labelled, generator, warn_at_cap
 from patlab.clustering._centers import check_magnitude
 from patlab.learners._prototypes import NearestPrototype
 

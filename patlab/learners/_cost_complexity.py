@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from patlab._typing import Vector
-from patlab.learners._splits import (
-    Impurity,
-)
+from patlab.learners._splits import Impurity
 from patlab.learners._tree import LEAF, Tree
 
 

@@ -8,13 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from patlab._arrays import in_blocks
 from patlab._typing import Data, Indices, Labels, Matrix, Seed, Vector
-from patlab._validation import (
-    check_flag,
-    check_integer,
-    check_labelled,
-    check_query,
-    generator,
-)
+from patlab._validation import check_flag, check_integer, check_labelled, check_query, generator
 from patlab.learners._base import ClassWeight, pattern_weights
 from patlab.learners._cart import DecisionTreeClassifier, find_leaves
 from patlab.learners._splits import ranked

@@ -9,13 +9,7 @@ import numpy as np
 from patlab._gram import expansion, gram
 from patlab._history import Recorder
 from patlab._typing import Data, Indices, Kernel, Matrix, Seed, Vector
-from patlab._validation import (
-    check_flag,
-    check_labelled,
-    check_query,
-    check_square,
-    warn_at_cap,
-)
+from patlab._validation import check_flag, check_labelled, check_query, check_square, warn_at_cap
 from patlab.kernels import _KernelMixin
 from patlab.learners._base import (
     ClassWeight,

@@ -7,13 +7,7 @@ from sklearn.base import clone
 
 from patlab._arrays import in_blocks, squared_distances
 from patlab._typing import Data, Matrix, Seed
-from patlab._validation import (
-    check_choice,
-    check_integer,
-    check_labelled,
-    check_query,
-    generator,
-)
+from patlab._validation import check_choice, check_integer, check_labelled, check_query, generator
 from patlab.clustering._centers import check_magnitude
 from patlab.clustering._kmeans import KMeans
 from patlab.learners._base import DiscriminantClassifier

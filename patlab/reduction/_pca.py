@@ -91,8 +91,8 @@ class PCA(Reduction):
             check_integer("n_components", self.n_components, high=q)
             q = int(self.n_components)
 
-        centred, self.mean_, _ = centre(X)
-        total = np.vdot(centred, centred) / (len(X) - 1)
+        centred, self.mean_, by_feature = centre(X)
+        total = by_feature.sum() * len(X) / (len(X) - 1)
         variances, axes = principal_axes(centred, q)
         ratios = variances / (total or 1)
         if share:

@@ -4,11 +4,7 @@ from itertools import pairwise, takewhile
 
 from patlab._errors import UserError
 from patlab.datasets._tables.numbers import NUMERIC_GAPS, is_number
-from patlab.datasets._tables.rows import Row
-
-
-def filled(cells: list[str]) -> list[str]:
-    return list(filter(None, cells))
+from patlab.datasets._tables.rows import Row, filled
 
 
 def _is_word(cell: str) -> bool:

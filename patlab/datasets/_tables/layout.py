@@ -8,9 +8,9 @@ from itertools import pairwise, takewhile
 import pandas as pd
 
 from patlab._errors import UserError
-from patlab.datasets._tables.header import column_names, filled, short_heading, split_header
+from patlab.datasets._tables.header import column_names, short_heading, split_header
 from patlab.datasets._tables.numbers import is_number
-from patlab.datasets._tables.rows import Row
+from patlab.datasets._tables.rows import Row, filled
 
 TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|summ?e?|mean|average|avg|gesamt|mittelwert):?")
 STATISTIC = re.compile(r"(?i)(sd|std\.? ?(dev)?|median|min(imum)?|max(imum)?|count|n):?")

@@ -150,8 +150,13 @@ def workbook_rows(content: bytes, sheet: str | None, decimal: str, notes: list[s
     return tables[longest]
 
 
+def filled(cells: list[str]) -> list[str]:
+    """The cells of a row that are not empty."""
+    return list(filter(None, cells))
+
+
 def _is_table(rows: list[Row]) -> bool:
-    return sum(len(cells) - cells.count("") > 1 for _, cells in rows) > 2
+    return sum(len(filled(cells)) > 1 for _, cells in rows) > 2
 
 
 def _sheet_rows(sheet: Any, decimal: str) -> list[Row]:
