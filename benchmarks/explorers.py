@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from patlab.course._notebooks import notebooks_in, read_notebook
-from patlab.course._runner import Runner
+from patlab._tools.notebooks import notebooks_in, read_notebook
+from patlab._tools.runner import Runner
 
 ROOT = Path(__file__).parents[1]
 
@@ -69,7 +69,7 @@ def measure_scene() -> None:
 
 def measure() -> None:
     """In a kernel: print the reference's time, and that of each explorer's slowest control."""
-    from patlab.plots._explore import EXPLORERS
+    from patlab.plots._explorers.explore import EXPLORERS
 
     slider, _ = scene()
     reference, rows = [], []

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 
 PATH = click.Path(path_type=Path)
 
@@ -57,7 +57,7 @@ def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
     The copy is kept in DIR (patlab-course by default). A file that you have changed is never
     overwritten. Options such as --no-browser and --port=8900 go to JupyterLab.
     """
-    from patlab.course._lab import copy_course, open_lab, split_arguments
+    from patlab._tools.publishing.lab import copy_course, open_lab, split_arguments
 
     folder, options = split_arguments(arguments)
     for line in copy_course(folder):
@@ -71,7 +71,7 @@ def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
 @_timeout(60)
 def check(notebook: Path, timeout: float) -> None:
     """Run the checks of an exercise sheet, from a fresh kernel."""
-    from patlab.course._marking import FAILED, PASSED, check_notebook
+    from patlab._tools.marking import FAILED, PASSED, check_notebook
 
     statuses = []
     for mark in check_notebook(notebook, timeout):
@@ -92,7 +92,7 @@ def build(notebooks: tuple[Path, ...], force: bool, timeout: float) -> None:
 
     By default, for all of notebooks/ and solutions/.
     """
-    from patlab.course._build import build
+    from patlab._tools.authoring.build import build
 
     for line in build(notebooks, timeout, force):
         click.echo(line)
@@ -106,7 +106,7 @@ def verify(notebooks: tuple[Path, ...], timeout: float) -> None:
 
     By default, for all of notebooks/ and solutions/.
     """
-    from patlab.course._verify import verify
+    from patlab._tools.authoring.verify import verify
 
     counts = Counter[str]()
     for report in verify(notebooks, timeout):
@@ -135,7 +135,7 @@ def release(
     folder: Path, more: tuple[str, ...], only: tuple[str, ...], solutions: Path | None
 ) -> None:
     """Write a copy for students, with no solutions or hidden tests."""
-    from patlab.course._release import release
+    from patlab._tools.publishing.release import release
 
     if more and not only:
         raise UserError(f"To release some lectures alone, write --only {' '.join(more)}.")
@@ -170,7 +170,7 @@ def grade(submissions: Path, out: Path, solutions: Path | None, **options: Any) 
 
     This runs their code with your rights. It is no sandbox: use a container or another account.
     """
-    from patlab.course._grading.batch import grade
+    from patlab._tools.grading.batch import grade
 
     for line in grade(submissions, out, solutions, **options):
         click.echo(line)
@@ -180,7 +180,7 @@ def grade(submissions: Path, out: Path, solutions: Path | None, **options: Any) 
 @click.argument("folder", type=PATH, metavar="DIR")
 def site(folder: Path) -> None:
     """Write the course as a web site that needs no network."""
-    from patlab.course._site import build_site
+    from patlab._tools.publishing.site import build_site
 
     for line in build_site(folder):
         click.echo(line)
@@ -206,12 +206,11 @@ def compare(
     file: Path, out: Path | None, tune: bool, folds: int, jobs: int | None, **reading: Any
 ) -> None:
     """Try the course's classifiers on a CSV, xlsx, ARFF or LIBSVM file."""
-    from patlab.comparison import compare
-    from patlab.comparison._report import check_destination
+    from patlab.comparison import Comparison, compare
     from patlab.datasets import read_table
 
     if out:
-        check_destination(out)
+        Comparison._check_destination(out)  # now, and not after minutes of work
     result = compare(read_table(file, **reading), cv=folds, tune=tune, n_jobs=jobs)
     click.echo(f"\n{result}")
     if out:

@@ -11,9 +11,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from patlab._arrays import squared_distances
-from patlab._typing import Data, Kernel, Matrix
-from patlab._validation import check_integer, check_real
+from patlab._core.arrays import squared_distances
+from patlab._core.types import Data, Kernel, Matrix
+from patlab._core.validation import check_integer, check_real
 
 __all__ = ["Gaussian", "Linear", "Polynomial"]
 

@@ -54,7 +54,7 @@ def test_no_method_is_borrowed():
 @pytest.mark.parametrize("package", METHODS)
 def test_every_estimator_is_held_to_the_contract(package):
     module = import_module(f"patlab.{package}")
-    texts = [path.read_text(encoding="utf-8") for path in ROOT.glob("tests/methods/*.py")]
+    texts = [path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/test_*.py")]
     tested = "".join(text for text in texts if "keeps_contract(" in text)
     estimators = [name for name in module.__all__ if hasattr(getattr(module, name), "fit")]
     assert estimators and [name for name in estimators if name not in tested] == []

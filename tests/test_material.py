@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from patlab.course._notebooks import fingerprint, grading, stamp
-from patlab.course._sheets import CHECK, WRITTEN, role
+from patlab._tools.notebooks import fingerprint, grading, stamp
+from patlab._tools.sheets import CHECK, WRITTEN, role
 
 ROOT = Path(__file__).parents[1]
 NAMES = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.course.sheets import patlab
+from tests.tools.sheets import patlab
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from patlab._typing import Data, Indices, Matrix, Vector
-from patlab._validation import (
+from patlab._core.types import Data, Indices, Matrix, Vector
+from patlab._core.validation import (
     check_choice,
     check_integer,
     check_real,

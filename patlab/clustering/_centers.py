@@ -10,10 +10,10 @@ from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from patlab._arrays import BLOCK, squared_distances
-from patlab._history import follow
-from patlab._typing import Data, Indices, Matrix, Seed, Vector
-from patlab._validation import (
+from patlab._core.arrays import BLOCK, squared_distances
+from patlab._core.history import follow
+from patlab._core.types import Data, Indices, Matrix, Seed, Vector
+from patlab._core.validation import (
     check_choice,
     check_integer,
     check_query,

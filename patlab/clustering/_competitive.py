@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from patlab._history import recorder_for
-from patlab._typing import Data, Indices, Matrix, Seed, Vector
-from patlab._validation import (
+from patlab._core.history import recorder_for
+from patlab._core.types import Data, Indices, Matrix, Seed, Vector
+from patlab._core.validation import (
     check_flag,
     check_integer,
     check_query,

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from patlab._arrays import in_blocks, squared_distances
-from patlab._typing import Data, Matrix, Seed
-from patlab._validation import check_query, check_real
+from patlab._core.arrays import in_blocks, squared_distances
+from patlab._core.types import Data, Matrix, Seed
+from patlab._core.validation import check_query, check_real
 from patlab.clustering._centers import RestartingClusterer, check_magnitude, check_patterns
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from patlab._arrays import one_hot
-from patlab._gram import expansion, gram, safe_origin
-from patlab._history import follow
-from patlab._typing import Data, Indices, Kernel, Matrix, Seed, Vector
-from patlab._validation import check_integer, check_query, check_square, generator, warn_at_cap
+from patlab._core.arrays import one_hot
+from patlab._core.gram import expansion, gram, safe_origin
+from patlab._core.history import follow
+from patlab._core.types import Data, Indices, Kernel, Matrix, Seed, Vector
+from patlab._core.validation import check_integer, check_query, check_square, generator, warn_at_cap
 from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.kernels import _KernelMixin
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from patlab._typing import Data, Matrix, Seed
+from patlab._core.types import Data, Matrix, Seed
 from patlab.clustering._centers import RestartingClusterer, assign, check_patterns, cluster_means
 
 

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from patlab._arrays import squared_distances
-from patlab._history import recorder_for
-from patlab._typing import Data, Matrix, Seed, Vector
-from patlab._validation import (
+from patlab._core.arrays import squared_distances
+from patlab._core.history import recorder_for
+from patlab._core.types import Data, Matrix, Seed, Vector
+from patlab._core.validation import (
     check_choice,
     check_integer,
     check_real,

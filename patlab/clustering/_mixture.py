@@ -8,10 +8,10 @@ import numpy as np
 from scipy.linalg.lapack import dtrtri
 from sklearn.base import BaseEstimator, DensityMixin
 
-from patlab._arrays import in_blocks, one_hot
-from patlab._history import Run, follow
-from patlab._typing import Data, Indices, Matrix, Seed, Vector
-from patlab._validation import (
+from patlab._core.arrays import in_blocks, one_hot
+from patlab._core.history import Run, follow
+from patlab._core.types import Data, Indices, Matrix, Seed, Vector
+from patlab._core.validation import (
     check_choice,
     check_integer,
     check_query,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_array
 
-from patlab._arrays import BLOCK, squared_distances
-from patlab._typing import Data, Indices, Matrix, Seed, Vector
-from patlab._validation import check_choice, check_integer, generator
+from patlab._core.arrays import BLOCK, squared_distances
+from patlab._core.types import Data, Indices, Matrix, Seed, Vector
+from patlab._core.validation import check_choice, check_integer, generator
 from patlab.clustering._centers import check_magnitude
 from patlab.clustering._kmeans import KMeans
 

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from patlab._arrays import squared_distances
-from patlab._eigen import by_lapack, signs
-from patlab._gram import gram
-from patlab._typing import Data, Kernel, Matrix, Seed
-from patlab._validation import check_integer, check_square
+from patlab._core.arrays import squared_distances
+from patlab._core.eigen import by_lapack, signs
+from patlab._core.gram import gram
+from patlab._core.types import Data, Kernel, Matrix, Seed
+from patlab._core.validation import check_integer, check_square
 from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.clustering._kmeans import KMeans
 from patlab.kernels import _KernelMixin

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from patlab._gram import expansion, gram, safe_origin, self_similarity
-from patlab._typing import Data, Indices, Kernel, Mask, Matrix, Vector
-from patlab._validation import (
+from patlab._core.gram import expansion, gram, safe_origin, self_similarity
+from patlab._core.types import Data, Indices, Kernel, Mask, Matrix, Vector
+from patlab._core.validation import (
     check_integer,
     check_query,
     check_real,

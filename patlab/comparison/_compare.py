@@ -13,12 +13,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import StratifiedKFold
 from tqdm import tqdm
 
-from patlab._errors import UserError
-from patlab._typing import Data, Labels, Matrix, Seed
-from patlab._validation import check_integer, generator
+from patlab._core.errors import UserError
+from patlab._core.types import Data, Labels, Matrix, Seed
+from patlab._core.validation import check_integer, generator
 from patlab.comparison._entrants import course_classifiers, too_slow
 from patlab.comparison._preparation import as_dataset, suspicions, usable_classes
-from patlab.comparison._report import as_text, write_page
+from patlab.comparison._report import as_text, check_destination, write_page
 from patlab.comparison._standing import Standing, sum_up
 from patlab.comparison._trial import run_trial
 from patlab.datasets import Dataset
@@ -69,6 +69,8 @@ class Comparison:
     def write_html(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained page. An earlier report is replaced, but no other file."""
         write_page(Path(path), self._rows, self._data, self.notes)
+
+    _check_destination = staticmethod(check_destination)
 
     def __repr__(self) -> str:
         return as_text(self._rows, self.notes)

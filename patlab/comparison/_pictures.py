@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import sparse
 
-from patlab._typing import Labels, Vector
+from patlab._core.types import Labels, Vector
 from patlab.comparison._preparation import dense, preparer
 from patlab.comparison._standing import Standing
 from patlab.datasets import Dataset

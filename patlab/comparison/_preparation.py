@@ -14,10 +14,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 from sklearn.utils import check_array, get_tags
 
-from patlab._errors import UserError
-from patlab._typing import Data, Matrix
+from patlab._core.errors import UserError
+from patlab._core.types import Data, Matrix
 from patlab.datasets import Dataset
-from patlab.datasets._dataset import from_frame
 from patlab.evaluation._inputs import as_labels
 from patlab.learners import C45Classifier
 
@@ -62,7 +61,7 @@ def _from_any_frame(frame: pd.DataFrame) -> Dataset:
     if dates := list(frame.select_dtypes(["datetime", "datetimetz", "timedelta"])):
         raise UserError(f"The column {dates[0]!r} holds times. Drop it, or turn it into numbers.")
     words = [name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
-    return from_frame(frame.astype(dict.fromkeys(words, "category")))
+    return Dataset._from_frame(frame.astype(dict.fromkeys(words, "category")))
 
 
 def usable_classes(data: Dataset, folds: int) -> tuple[Dataset, list[str]]:

@@ -3,13 +3,12 @@
 import textwrap
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from patlab._errors import UserError
-from patlab._files import write_whole
-from patlab._html import render
+from patlab._core.errors import UserError
+from patlab._core.files import write_whole
+from patlab._core.html import templates_of
 from patlab.comparison._standing import Standing
 from patlab.datasets import Dataset
 
@@ -71,12 +70,15 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
     import matplotlib  # only a report needs pictures, and they are slow to import
 
     from patlab.comparison import _pictures
-    from patlab.plots._style import STYLE
+    from patlab.plots import use_style
 
     check_destination(path)
     # A dollar sign in a user's label is no formula, and a letter that the font lacks no fault.
-    style: dict[Any, Any] = STYLE | {"text.parse_math": False}
-    with matplotlib.rc_context(style), warnings.catch_warnings(action="ignore"):
+    with (
+        matplotlib.rc_context({"text.parse_math": False}),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        use_style()
         scores = _pictures.relevance(data)
         pictures = {
             "curves": list(_pictures.curves(rows, data.y)),
@@ -84,8 +86,8 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
             "strongest": _pictures.strongest(data.feature_names, scores),
         }
     header, *body = cells(rows)
-    page = render(
-        "comparison.html",
+    template = templates_of("patlab.comparison").get_template("comparison.html")
+    page = template.render(
         title=TITLE,
         description=data.description,
         header=header,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from patlab._typing import Indices, Labels, Mask
+from patlab._core.types import Indices, Labels, Mask
 from patlab.comparison._trial import Trial
 from patlab.evaluation import balanced_error_rate, roc_auc_score
 

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
-from patlab._typing import Data, Indices, Labels, Matrix
+from patlab._core.types import Data, Indices, Labels, Matrix
 from patlab.comparison._entrants import settings
 from patlab.comparison._preparation import pipeline
 from patlab.datasets import Dataset

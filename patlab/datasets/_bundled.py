@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn import datasets
 
-from patlab._validation import check_choice
+from patlab._core.validation import check_choice
 from patlab.datasets._dataset import Dataset
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from patlab._typing import Data
+from patlab._core.types import Data
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,13 +48,13 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<Dataset of {self.X.shape[0]} patterns and {self.X.shape[1]} features>"
 
-
-def from_frame(table: Data) -> Dataset:
-    """A data frame of numbers and categories as floats, with each category as its code."""
-    X, categories = np.empty(table.shape), {}
-    for i, (_, column) in enumerate(table.items()):
-        if column.dtype == "category":
-            categories[i] = [str(name) for name in column.cat.categories]
-            column = column.cat.codes.where(column.notna())
-        X[:, i] = column.to_numpy(float, na_value=np.nan)
-    return Dataset(X, None, list(map(str, table)), "", categories)
+    @classmethod
+    def _from_frame(cls, table: Data) -> Self:
+        """A data frame of numbers and categories as floats, with each category as its code."""
+        X, categories = np.empty(table.shape), {}
+        for i, (_, column) in enumerate(table.items()):
+            if column.dtype == "category":
+                categories[i] = [str(name) for name in column.cat.categories]
+                column = column.cat.codes.where(column.notna())
+            X[:, i] = column.to_numpy(float, na_value=np.nan)
+        return cls(X, None, list(map(str, table)), "", categories)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from patlab._typing import Indices, Matrix, Seed
-from patlab._validation import check_integer, check_real, generator
+from patlab._core.types import Indices, Matrix, Seed
+from patlab._core.validation import check_integer, check_real, generator
 from patlab.datasets._dataset import Dataset
 
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from patlab._errors import UserError
-from patlab._typing import Data
-from patlab.datasets._dataset import Dataset, from_frame
+from patlab._core.errors import UserError
+from patlab._core.types import Data
+from patlab.datasets._dataset import Dataset
 from patlab.datasets._tables import declared
 from patlab.datasets._tables.columns import type_columns
 from patlab.datasets._tables.layout import find_table
@@ -148,7 +148,8 @@ def _assemble(
         is_margin = why == "it is empty" and UNNAMED.fullmatch(name)
         if name != target and not is_margin:
             notes.append(f"Left out {name!r}: {why}.")
-    whole, names = table if isinstance(table, Dataset) else from_frame(table), _names(table)
+    whole = table if isinstance(table, Dataset) else Dataset._from_frame(table)
+    names = _names(table)
     features = [i for i, name in enumerate(names) if name != target and name not in left_out]
     if not features:
         raise UserError("No column is left as a feature. The option `keep` brings one back.")

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from patlab._typing import Data, Vector
-from patlab._validation import check_real
+from patlab._core.types import Data, Vector
+from patlab._core.validation import check_real
 from patlab.evaluation._inputs import scored
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing, indexable
 
-from patlab._typing import Data, Indices, Labels, Mask, Seed
-from patlab._validation import check_integer, encode_classes, generator
+from patlab._core.types import Data, Indices, Labels, Mask, Seed
+from patlab._core.validation import check_integer, encode_classes, generator
 from patlab.evaluation._inputs import as_labels, label_pair
 
 

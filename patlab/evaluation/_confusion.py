@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from patlab._typing import Data
-from patlab._validation import check_real
+from patlab._core.types import Data
+from patlab._core.validation import check_real
 from patlab.evaluation._inputs import (
     as_numbers,
     check_lengths,

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patlab._typing import Data, Indices, Mask, Vector
-from patlab._validation import check_real
+from patlab._core.types import Data, Indices, Mask, Vector
+from patlab._core.validation import check_real
 from patlab.evaluation._inputs import scored
 
 

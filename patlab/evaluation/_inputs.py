@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from patlab._typing import Data, Labels, Mask, Vector
+from patlab._core.types import Data, Labels, Mask, Vector
 
 
 def as_labels(name: str, values: Data) -> Labels:

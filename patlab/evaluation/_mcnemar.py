@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from scipy.special import betainc
 
-from patlab._typing import Data
+from patlab._core.types import Data
 from patlab.evaluation._inputs import label_pair
 
 

@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from patlab._arrays import one_hot
-from patlab._typing import Data, Indices, Labels, Matrix, Vector
-from patlab._validation import check_labelled, check_query, check_real, encode_classes
+from patlab._core.arrays import one_hot
+from patlab._core.types import Data, Indices, Labels, Matrix, Vector
+from patlab._core.validation import check_labelled, check_query, check_real, encode_classes
 
 ClassWeight: TypeAlias = Mapping[Any, float] | Literal["balanced"] | None
 

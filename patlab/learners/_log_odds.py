@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from patlab._arrays import one_hot
-from patlab._typing import Indices, Matrix
+from patlab._core.arrays import one_hot
+from patlab._core.types import Indices, Matrix
 from patlab.learners._base import one_against_rest
 from patlab.optimize import cross_entropy_loss, logistic_loss
 from patlab.optimize._losses import Loss

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from patlab._arrays import one_hot
-from patlab._typing import Data, Indices, Matrix, Vector
+from patlab._core.arrays import one_hot
+from patlab._core.types import Data, Indices, Matrix, Vector
 
 
 def class_sums(X: Data, codes: Indices, n_classes: int) -> Matrix:

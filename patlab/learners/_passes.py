@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from patlab._typing import Indices
-from patlab._validation import check_flag, check_integer, generator
+from patlab._core.types import Indices
+from patlab._core.validation import check_flag, check_integer, generator
 
 
 def make_passes(model: Any, one_pass: Callable[[Indices], int], m: int) -> bool:

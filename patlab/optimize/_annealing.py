@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from patlab._typing import Seed
-from patlab._validation import check_integer, check_real, generator
+from patlab._core.types import Seed
+from patlab._core.validation import check_integer, check_real, generator
 from patlab.optimize._random_search import (
     Candidate,
     Cost,

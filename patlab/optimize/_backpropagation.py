@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy.special import expit
 
-from patlab._arrays import in_blocks
-from patlab._typing import Data, Matrix, Seed, Vector
-from patlab._validation import check_choice, check_integer, generator
+from patlab._core.arrays import in_blocks
+from patlab._core.types import Data, Matrix, Seed, Vector
+from patlab._core.validation import check_choice, check_integer, generator
 from patlab.optimize._gradient_descent import Objective
 from patlab.optimize._losses import Loss
 

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from patlab._typing import Seed
-from patlab._validation import check_integer, generator
+from patlab._core.types import Seed
+from patlab._core.validation import check_integer, generator
 from patlab.optimize._random_search import Candidate, Minimum, Variation, comparable, lowest_along
 
 Crossover: TypeAlias = Callable[[Candidate, Candidate, np.random.Generator], Candidate]

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from patlab._history import recorder_for
-from patlab._typing import Data, Seed, Vector
-from patlab._validation import check_choice, check_integer, check_real, generator, warn_at_cap
+from patlab._core.history import recorder_for
+from patlab._core.types import Data, Seed, Vector
+from patlab._core.validation import check_choice, check_integer, check_real, generator, warn_at_cap
 
 Objective: TypeAlias = Callable[..., tuple[float, Vector]]  # (w) or (w, rows) -> R, ∂R/∂w
 Outcome: TypeAlias = Literal["converged", "diverged", "capped"]

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy.special import expit
 
-from patlab._typing import Data, Matrix
+from patlab._core.types import Data, Matrix
 
 
 class LossAndSlope(NamedTuple):

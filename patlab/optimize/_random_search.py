@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from patlab._history import Recorder
+from patlab._core.history import Recorder
 
 Candidate: TypeAlias = Any
 Cost: TypeAlias = Callable[[Candidate], float]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.blas import daxpy
 
-from patlab._history import Recorder
-from patlab._typing import Data, Matrix, Vector
-from patlab._validation import check_integer, check_real, warn_at_cap
+from patlab._core.history import Recorder
+from patlab._core.types import Data, Matrix, Vector
+from patlab._core.validation import check_integer, check_real, warn_at_cap
 
 FLAT = 1e-12  # stands in for a squared distance of zero or less: the step then runs to a bound
 NEARLY = 1 - 1e-12  # a step that uses this share of its room has reached the bound

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from patlab._typing import Data, Matrix
+from patlab._core.types import Data, Matrix
 from patlab.plots._style import COLORS
 
 UNCUT = "#AAAAAA"  # for links that join different clusters

@@ -9,7 +9,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
-from patlab._typing import Data, Matrix
+from patlab._core.types import Data, Matrix
 from patlab.plots._style import COLORS, MARKERS
 from patlab.plots._tiles import Tiles
 

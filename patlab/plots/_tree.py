@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from patlab._validation import check_integer
-from patlab.learners._tree import Categories, Tree, TreeClassifier
+from patlab._core.validation import check_integer
+from patlab.learners._trees.tree import Categories, Tree, TreeClassifier
 from patlab.plots._style import COLORS
 
 SMALLEST, LARGEST = 7.5, 9.5  # type sizes, in points

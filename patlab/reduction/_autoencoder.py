@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from patlab._centring import centre
-from patlab._typing import Data, Matrix, Seed, Vector
-from patlab._validation import (
+from patlab._core.centring import centre
+from patlab._core.types import Data, Matrix, Seed, Vector
+from patlab._core.validation import (
     check_integer,
     check_query,
     check_real,

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from patlab._typing import Data, Matrix
+from patlab._core.types import Data, Matrix
 
 EPSILON = float(np.finfo(float).eps)
 

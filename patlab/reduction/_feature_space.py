@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg import LinAlgError, cholesky
 
-from patlab._arrays import in_blocks
-from patlab._gram import gram, safe_origin
-from patlab._typing import Kernel, Matrix, Vector
+from patlab._core.arrays import in_blocks
+from patlab._core.gram import gram, safe_origin
+from patlab._core.types import Kernel, Matrix, Vector
 from patlab.kernels import Gaussian, Linear, Polynomial
 from patlab.reduction._base import EPSILON
 

@@ -4,11 +4,11 @@ from typing import Self
 
 import numpy as np
 
-from patlab._arrays import one_hot
-from patlab._centring import standardise
-from patlab._eigen import signs
-from patlab._typing import Data, Indices, Matrix, Vector
-from patlab._validation import (
+from patlab._core.arrays import one_hot
+from patlab._core.centring import standardise
+from patlab._core.eigen import signs
+from patlab._core.types import Data, Indices, Matrix, Vector
+from patlab._core.validation import (
     check_integer,
     check_labelled,
     check_query,

@@ -6,11 +6,11 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from patlab._centring import centre, standardise
-from patlab._eigen import signs
-from patlab._history import recorder_for
-from patlab._typing import Data, Matrix, Seed, Vector
-from patlab._validation import (
+from patlab._core.centring import centre, standardise
+from patlab._core.eigen import signs
+from patlab._core.history import recorder_for
+from patlab._core.types import Data, Matrix, Seed, Vector
+from patlab._core.validation import (
     check_choice,
     check_integer,
     check_query,

@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from patlab._eigen import leading_eigenvectors
-from patlab._typing import Data, Indices, Kernel, Matrix, Vector
-from patlab._validation import check_labelled, check_query, check_real, check_square
+from patlab._core.eigen import leading_eigenvectors
+from patlab._core.types import Data, Indices, Kernel, Matrix, Vector
+from patlab._core.validation import check_labelled, check_query, check_real, check_square
 from patlab.kernels import _KernelMixin
 from patlab.reduction._feature_space import FeatureSpace
 from patlab.reduction._fisher import FisherProjection, class_indicators

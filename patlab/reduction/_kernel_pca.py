@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from patlab._eigen import leading_eigenvectors, signs
-from patlab._typing import Data, Kernel, Matrix
-from patlab._validation import check_integer, check_query, check_square, check_unlabelled
+from patlab._core.eigen import leading_eigenvectors, signs
+from patlab._core.types import Data, Kernel, Matrix
+from patlab._core.validation import check_integer, check_query, check_square, check_unlabelled
 from patlab.kernels import _KernelMixin
 from patlab.reduction._base import Reduction
 from patlab.reduction._feature_space import FeatureSpace

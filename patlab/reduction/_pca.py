@@ -4,10 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from patlab._centring import centre
-from patlab._eigen import leading_eigenvectors, signs
-from patlab._typing import Data, Matrix, Vector
-from patlab._validation import (
+from patlab._core.centring import centre
+from patlab._core.eigen import leading_eigenvectors, signs
+from patlab._core.types import Data, Matrix, Vector
+from patlab._core.validation import (
     check_flag,
     check_integer,
     check_query,

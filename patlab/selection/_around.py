@@ -8,8 +8,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from patlab._typing import Data, Labels, Mask
-from patlab._validation import encode_classes
+from patlab._core.types import Data, Labels, Mask
+from patlab._core.validation import encode_classes
 
 
 class SelectorAroundLearner(SelectorMixin, MetaEstimatorMixin, BaseEstimator):

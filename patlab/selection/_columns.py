@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_X_y
 
-from patlab._typing import Data, Indices, Vector
-from patlab._validation import encode_classes
+from patlab._core.types import Data, Indices, Vector
+from patlab._core.validation import encode_classes
 
 
 def check_scored(X: Data, y: Data) -> tuple[Data, Indices]:

@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 from itertools import combinations, islice
 
-from patlab._validation import check_integer
+from patlab._core.validation import check_integer
 from patlab.selection._scoreboard import Score, Scoreboard, SearchResult, check_sizes
 
 

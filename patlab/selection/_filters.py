@@ -9,8 +9,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from patlab._typing import Data, Mask, Vector
-from patlab._validation import check_integer
+from patlab._core.types import Data, Mask, Vector
+from patlab._core.validation import check_integer
 from patlab.selection._mean_scores import signal_to_noise
 
 Score = Callable[[Data, Data], Data]

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import validate_data
 
-from patlab._typing import Data, Indices, Matrix
-from patlab._validation import check_integer, check_square
+from patlab._core.types import Data, Indices, Matrix
+from patlab._core.validation import check_integer, check_square
 from patlab.selection._columns import check_scored, moments, unit_range
 from patlab.selection._filters import Filter, number_to_keep
 from patlab.selection._mutual_information import MAX_BINS, discretise, information

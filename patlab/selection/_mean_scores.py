@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from patlab._typing import Data, Vector
+from patlab._core.types import Data, Vector
 from patlab.selection._columns import check_scored, moments, unit_range
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from patlab._arrays import BLOCK
-from patlab._typing import Data, Indices, Vector
-from patlab._validation import check_integer
+from patlab._core.arrays import BLOCK
+from patlab._core.types import Data, Indices, Vector
+from patlab._core.validation import check_integer
 from patlab.selection._columns import check_scored
 
 MAX_BINS = 10_000

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from patlab._typing import Data, Seed
-from patlab._validation import check_integer, check_real, generator
+from patlab._core.types import Data, Seed
+from patlab._core.validation import check_integer, check_real, generator
 from patlab.selection._filters import Filter, Score, score_features
 from patlab.selection._mean_scores import signal_to_noise
 

@@ -8,8 +8,8 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from patlab._typing import Data, Indices, Vector
-from patlab._validation import check_integer
+from patlab._core.types import Data, Indices, Vector
+from patlab._core.validation import check_integer
 from patlab.selection._around import SelectorAroundLearner
 from patlab.selection._filters import number_to_keep
 

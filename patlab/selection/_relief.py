@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from patlab._arrays import BLOCK, squared_distances
-from patlab._typing import Data, Indices, Vector
-from patlab._validation import check_integer
-from patlab.learners._neighbors import nearest
+from patlab._core.arrays import BLOCK, squared_distances
+from patlab._core.types import Data, Indices, Vector
+from patlab._core.validation import check_integer
+from patlab.learners._neighbours.nearest_neighbours import nearest
 from patlab.selection._columns import check_scored, unit_range
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self, TypeAlias
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
-from patlab._history import Recorder
-from patlab._validation import check_integer
+from patlab._core.history import Recorder
+from patlab._core.validation import check_integer
 
 Subset: TypeAlias = tuple[int, ...]  # column numbers, in rising order
 Score: TypeAlias = Callable[[Subset], float]

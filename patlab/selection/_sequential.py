@@ -1,6 +1,6 @@
 """Sequential searches, which add or remove one feature at a time."""
 
-from patlab._validation import check_integer
+from patlab._core.validation import check_integer
 from patlab.selection._scoreboard import Score, Scoreboard, Scored, SearchResult, Subset
 
 

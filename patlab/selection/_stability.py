@@ -9,8 +9,8 @@ from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 from sklearn.utils import check_X_y
 from sklearn.utils.multiclass import type_of_target
 
-from patlab._typing import Data, Labels, Mask, Seed, Vector
-from patlab._validation import check_integer, check_real, generator
+from patlab._core.types import Data, Labels, Mask, Seed, Vector
+from patlab._core.validation import check_integer, check_real, generator
 from patlab.selection._scoreboard import check_jobs
 from patlab.selection._wrapper import seeded
 

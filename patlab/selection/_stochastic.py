@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from patlab._typing import Seed
-from patlab._validation import check_integer, check_real, generator
+from patlab._core.types import Seed
+from patlab._core.validation import check_integer, check_real, generator
 from patlab.optimize import genetic_algorithm, simulated_annealing
 from patlab.selection._scoreboard import Score, Scoreboard, Scored, SearchResult, Subset
 

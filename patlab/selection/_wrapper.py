@@ -12,8 +12,8 @@ from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import check_cv
 
-from patlab._typing import Data, Indices, Labels, Seed
-from patlab._validation import check_flag, check_integer, encode_classes, generator
+from patlab._core.types import Data, Indices, Labels, Seed
+from patlab._core.validation import check_flag, check_integer, encode_classes, generator
 from patlab.selection._around import SelectorAroundLearner
 from patlab.selection._scoreboard import SearchResult, Subset, check_jobs
 from patlab.selection._sequential import forward_search

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
-from tests.course.sheets import patlab
+from tests.tools.sheets import patlab
 
 pytestmark = pytest.mark.system
 

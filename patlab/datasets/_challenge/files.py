@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from patlab._errors import UserError
-from patlab._typing import Data, Indices
+from patlab._core.errors import UserError
+from patlab._core.types import Data, Indices
 from patlab.datasets._challenge.tasks import SPLITS, Task
 from patlab.datasets._dataset import Dataset
 

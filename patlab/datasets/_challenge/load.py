@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 from patlab.datasets._challenge import download
 from patlab.datasets._challenge.files import read_split
 from patlab.datasets._challenge.tasks import TASKS, Task

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 from patlab.datasets._tables.numbers import GAPS, NUMERIC_GAPS, decimal_marks, is_number, parse
 from patlab.datasets._tables.roles import listed
 

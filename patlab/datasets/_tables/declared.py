@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from patlab._errors import UserError
-from patlab._typing import Data
+from patlab._core.errors import UserError
+from patlab._core.types import Data
 from patlab.datasets._dataset import Dataset
 from patlab.datasets._tables.numbers import parse
 from patlab.datasets._tables.roles import TARGET_NAME

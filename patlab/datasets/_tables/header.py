@@ -2,7 +2,7 @@
 
 from itertools import pairwise, takewhile
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 from patlab.datasets._tables.numbers import NUMERIC_GAPS, is_number
 from patlab.datasets._tables.rows import Row, filled
 

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 import pandas as pd
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 from patlab.datasets._tables.header import column_names, short_heading, split_header
 from patlab.datasets._tables.numbers import is_number
 from patlab.datasets._tables.rows import Row, filled

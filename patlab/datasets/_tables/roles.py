@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 
 TARGET_NAME = re.compile(
     r"(?i)class|classes|(class[ _]?)?labels?|target|y|outcome|diagnosis|species"

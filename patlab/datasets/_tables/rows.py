@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, TypeAlias
 
-from patlab._errors import UserError
+from patlab._core.errors import UserError
 from patlab.datasets._tables.numbers import is_number
 
 Row: TypeAlias = tuple[int, list[str]]  # the line's number, and its cells

@@ -1,0 +1,1 @@
+"""What the other subpackages share. Nothing here knows of any one method."""

@@ -1,0 +1,1 @@
+"""`patlab build` and `patlab verify`: storing and testing lectures and sheets."""

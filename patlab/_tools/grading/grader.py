@@ -1,0 +1,115 @@
+"""Grading one submitted file."""
+
+import json
+import shutil
+import tempfile
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from patlab._core.errors import UserError
+from patlab._tools.grading.papers import GRADED, Essay, Paper
+from patlab._tools.grading.submissions import Refused, Submission
+from patlab._tools.ledger import digest
+from patlab._tools.marking import NOT_ATTEMPTED, mark, origins
+from patlab._tools.notebooks import Notebook, grading, parse_notebook, stamp
+from patlab._tools.runner import Runner
+from patlab._tools.sheets import WRITTEN, role, student_source
+
+NOT_A_NOTEBOOK = "not a notebook"
+
+
+@dataclass
+class Grader:
+    """The solved sheets by name, the data files that they read, and the limits on a cell."""
+
+    sheets: dict[str, Notebook]
+    data: dict[str, Path]
+    timeout: float
+    memory: float
+    earlier: dict[str, Paper] = field(default_factory=dict)  # results that may be used again
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    def grade(self, submission: Submission) -> Paper:
+        """Whatever is wrong with the file, the outcome is a row of the gradebook."""
+        try:
+            content, work = _read(submission)
+            name = self._recognise(work)
+        except Refused as refusal:
+            return Paper(submission.file, *refusal.args)
+        sheet = self.sheets[name]
+        settings = json.dumps([sheet, self.timeout, self.memory], sort_keys=True)
+        paper = Paper(
+            submission.file, GRADED, sheet=name, digest=digest(content + settings.encode())
+        )
+        earlier = self.earlier.get(paper.file)
+        if earlier and earlier.digest == paper.digest and earlier.sheet_was_run:
+            return earlier
+
+        paper.essays = _essays(work, sheet)
+        with tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True) as scratch:
+            folder = Path(scratch, "exercises")
+            folder.mkdir()
+            for file, path in self.data.items():
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, folder / file)
+            try:
+                with Runner(folder, self.timeout, self.memory, self.stop) as runner:
+                    paper.marks = list(mark(work, sheet, runner))
+            except Exception as error:  # as when the code removed the folder that it runs in
+                paper.status, paper.note = "could not run", f"{type(error).__name__}: {error}"
+                return paper
+        if all(m.status == NOT_ATTEMPTED for m in paper.marks) and not any(
+            e.text for e in paper.essays
+        ):
+            paper.status = NOT_ATTEMPTED
+        return paper
+
+    def _recognise(self, work: Notebook) -> str:
+        """The sheet that the notebook names, or else the one whose cells it mostly holds."""
+        if named := stamp(work).get("sheet"):
+            if str(named) not in self.sheets:
+                raise Refused("unknown sheet", f"No solution is named {named}.")
+            return str(named)
+
+        def share(name: str) -> float:
+            cells = self.sheets[name].cells
+            return len(set(origins(work, self.sheets[name])) - {None}) / len(cells)
+
+        best = max(self.sheets, key=share)
+        if share(best) < 0.4:
+            raise Refused("not a sheet", "The notebook is none of the exercise sheets.")
+        return best
+
+
+def _read(submission: Submission) -> tuple[bytes, Notebook]:
+    """A notebook is known by its content, whatever its name."""
+    named = ".ipynb" in submission.file.rpartition("/")[2].lower()
+    if not named and b'"cells"' not in submission.read(4096):
+        raise Refused(NOT_A_NOTEBOOK, "Only Jupyter notebooks can be graded.")
+    content = submission.read()
+    try:
+        return content, parse_notebook(content, "The file")
+    except UserError as error:
+        raise Refused("unreadable", str(error)) from None
+
+
+def _essays(work: Notebook, sheet: Notebook) -> list[Essay]:
+    """Each written answer, with its copies and any cells that the student added next to it."""
+    texts: dict[int, list[str]] = {i: [] for i, c in enumerate(sheet.cells) if role(c) == WRITTEN}
+    latest = -1
+    for cell, origin in zip(work.cells, origins(work, sheet)):
+        latest = latest if origin is None else origin
+        # An added cell belongs to the answer above it, or to the one that its question expects.
+        owner = latest if origin is not None or latest in texts else latest + 1
+        text = cell.source.strip()
+        if owner in texts and text and text != student_source(sheet.cells[owner]).strip():
+            texts[owner].append(text)
+    return [
+        Essay(
+            grading(sheet.cells[i])["grade_id"],
+            grading(sheet.cells[i])["points"],
+            "\n\n".join(dict.fromkeys(parts))[:20_000],
+        )
+        for i, parts in texts.items()
+    ]

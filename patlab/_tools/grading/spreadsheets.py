@@ -1,0 +1,68 @@
+"""CSV files that pass through spreadsheet programs."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from patlab._core.errors import UserError
+
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], separator: str = ",") -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+
+    def cell(value: Any) -> str:
+        if isinstance(value, str):
+            value = value.replace("\0", "")
+            return f"'{value}" if FORMULA.match(value) else value
+        return "" if value is None else f"{value:g}"
+
+    file = io.StringIO()
+    writer = csv.writer(file, delimiter=separator)
+    writer.writerow(map(cell, columns))
+    writer.writerows([cell(row.get(column)) for column in columns] for row in rows)
+    return file.getvalue()
+
+
+def from_csv(path: Path, required: Sequence[str]) -> tuple[list[str], list[dict[str, str]], str]:
+    """Columns, rows and separator, with whatever encoding and title rows a spreadsheet left."""
+    content = path.read_bytes()
+    try:
+        text = content.decode(
+            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        )
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", "replace")
+    for separator in ",;\t":
+        try:
+            lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        except csv.Error:
+            continue
+        for start, line in enumerate(lines):
+            columns = [
+                c.strip().lower() if c.strip().lower() in required else c.strip() for c in line
+            ]
+            if set(required) <= set(columns):
+                body = [row for row in lines[start + 1 :] if "".join(row).strip()]
+                # A note typed beside the table, under no heading, is kept too.
+                width = max([len(columns), *(len(_trimmed(row)) for row in body)])
+                columns += [""] * (width - len(columns))
+                columns = [name or f"column {i + 1}" for i, name in enumerate(columns)]
+                return (
+                    columns,
+                    [dict(zip(columns, [*map(_unguarded, row), *[""] * width])) for row in body],
+                    separator,
+                )
+    raise UserError(f"{path} must be a CSV file with the columns {', '.join(required)}.")
+
+
+def _unguarded(value: str) -> str:
+    return value[1:] if value.startswith("'") and FORMULA.match(value[1:]) else value
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    return row[: max(i for i, value in enumerate(row) if value.strip()) + 1]

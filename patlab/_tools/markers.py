@@ -1,0 +1,61 @@
+"""nbgrader's markers, which fence off the parts of a cell that students must not see."""
+
+import re
+from difflib import SequenceMatcher
+
+from patlab._core.errors import UserError
+
+SOLUTION, HIDDEN = "SOLUTION", "HIDDEN TESTS"
+MARKERS = [f"### {edge} {kind}" for kind in (SOLUTION, HIDDEN) for edge in ("BEGIN", "END")]
+
+
+def regions(source: str) -> list[tuple[str, int, int]]:
+    """The kind, first line and last line of each marked region.
+
+    A marker that is misspelt or has no partner would publish an answer, so it is refused.
+    """
+    found, kind, start = [], None, 0
+    for number, line in enumerate(map(str.strip, source.split("\n"))):
+        if line not in MARKERS:
+            if meant := _meant_marker(line):
+                raise UserError(f"{line!r} looks like a marker. Write {meant!r} on a line alone.")
+        elif kind is None and line.startswith("### BEGIN "):
+            kind, start = line.removeprefix("### BEGIN "), number
+        elif line == f"### END {kind}":
+            found.append((str(kind), start, number))
+            kind = None
+        elif kind is None:
+            raise UserError(f"{line!r} has no BEGIN before it.")
+        else:
+            break
+    if kind:
+        raise UserError(f"'### BEGIN {kind}' has no '### END {kind}' after it.")
+    return found
+
+
+def replace_regions(source: str, stub: list[str]) -> str:
+    """Put the lines of `stub`, indented like the marker, in place of every marked region."""
+    lines = source.split("\n")
+    for _, first, last in reversed(regions(source)):
+        indent = lines[first].removesuffix(lines[first].lstrip())
+        lines[first : last + 1] = [indent + line for line in stub]
+    return "\n".join(lines)
+
+
+def _meant_marker(line: str) -> str | None:
+    """The marker that a line was probably meant to be. Ordinary comments and headings are none."""
+    text = " ".join(re.findall("[A-Za-z]+", line.rpartition("#")[2]))
+    if not text:
+        return None
+
+    def likeness(marker: str) -> float:
+        return SequenceMatcher(None, text.upper(), marker.removeprefix("### ")).ratio()
+
+    closest = max(MARKERS, key=likeness)
+    edge = text.split()[0].upper() in ("BEGIN", "END", "START", "STOP")
+    shouted = "#" in line and text.isupper()
+    # The more a line is dressed like a marker, the less its words need to resemble one.
+    if re.search("##+ *(BEGIN|END)[ _-]", line):
+        return closest
+    needed = 0.7 if shouted else 0.8 if edge and "#" in line else 0.88
+    return closest if likeness(closest) >= needed else None

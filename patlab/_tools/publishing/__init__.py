@@ -1,0 +1,1 @@
+"""`patlab lab`, `release` and `site`: handing the course out."""

@@ -1,0 +1,1 @@
+"""Classifiers that model each class's density and apply Bayes's theorem."""

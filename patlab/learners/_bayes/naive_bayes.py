@@ -1,0 +1,159 @@
+"""Naive Bayes: Bayes's rule for features that are taken to be independent within each class."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.utils import Tags
+
+from patlab._core.arrays import in_blocks
+from patlab._core.types import Data, Indices, Matrix, Vector
+from patlab._core.validation import check_query, check_real, class_priors
+from patlab.learners._base import Accumulating, BayesClassifier, SparseInputMixin
+from patlab.learners._bayes.linear_discriminant import RIDGE
+from patlab.learners._moments import Moments, class_sums, log_priors, squared
+
+
+def independent_gaussians(X: Data, means: Matrix, variances: Matrix) -> Matrix:
+    """Σⱼ log N(xⱼ; μⱼ, σⱼ²) for each class: (m, n), (K, n), (K, n) -> (m, K).
+
+    The square (x - μ)² is multiplied out, so that the zeros of a sparse X cost nothing.
+    """
+    at_zero = (means**2 / variances + np.log(2 * np.pi * variances)).sum(axis=1)
+    return X @ (means / variances).T - (squared(X) @ (1 / variances).T + at_zero) / 2
+
+
+def independent_coins(X: Data, chances: Matrix) -> Matrix:
+    """Σⱼ xⱼ log pⱼ + (1 - xⱼ) log(1 - pⱼ) for each class: (m, n) of 0 and 1, (K, n) -> (m, K)."""
+    absent = np.log1p(-chances)
+    return X @ (np.log(chances) - absent).T + absent.sum(axis=1)
+
+
+class GaussianNB(Accumulating, SparseInputMixin, BayesClassifier):
+    """Model each feature of each class as a Gaussian of its own.
+
+    The discriminant is log P(class) + Σⱼ log N(xⱼ; μⱼ, σⱼ²). Units and offsets do not matter,
+    a feature that is constant in training is ignored, and X may be sparse.
+
+    Parameters
+    ----------
+    priors : array of shape (K,), optional
+        P(class), in the order of `classes_`. By default, the shares in the training set.
+    var_smoothing : float
+        The share of a feature's overall variance that is added to its variance in each class,
+        lest a pixel that was always blank in one class should veto that class. scikit-learn
+        adds a share of the largest variance, which is the same on standardised features.
+
+    Attributes
+    ----------
+    classes_, class_count_, class_prior_ : arrays of shape (K,)
+    theta_, var_ : arrays of shape (K, n)
+        The means, and the smoothed variances.
+
+    Examples
+    --------
+    >>> model = GaussianNB().fit([[0], [2], [4], [6]], ["a", "a", "b", "b"])
+    >>> model.predict_proba([[3]])
+    array([[0.5, 0.5]])
+    >>> model.partial_fit([[8]], ["b"]).theta_
+    array([[1.],
+           [6.]])
+    """
+
+    def __init__(self, priors: Data = None, var_smoothing: float = 0.03) -> None:
+        self.priors = priors
+        self.var_smoothing = var_smoothing
+
+    def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
+        if first:
+            self._moments = Moments(X, len(self.classes_))
+        check_real("var_smoothing", self.var_smoothing)
+        counts = self._moments.counts + np.bincount(codes, minlength=len(self.classes_))
+        self.class_count_, self.class_prior_ = counts, class_priors(self.priors, counts)
+        self._moments.add(X, codes)
+        self._means, variances = self._moments.within_classes()
+        _, overall = self._moments.overall()
+        self._varying = overall > 0
+        self.theta_ = self._moments.origin + self._means
+        self.var_ = variances + max(self.var_smoothing, RIDGE) * overall
+        return self
+
+    def _log_joint(self, X: Data) -> Matrix:
+        X, keep = check_query(self, X, accept_sparse="csr"), self._varying
+        means, variances = self._means[:, keep], self.var_[:, keep]
+
+        def log_density(block: Data) -> Matrix:
+            return independent_gaussians(self._moments.shift(block)[:, keep], means, variances)
+
+        log_densities = in_blocks(log_density, X, X.size // X.shape[0])
+        return log_densities + log_priors(self.class_prior_, self.class_count_)
+
+
+class BernoulliNB(Accumulating, SparseInputMixin, BayesClassifier):
+    """Model each feature of each class as a coin: a word is in a message, or it is not.
+
+    A feature that is present in c of a class's m patterns gets the chance p = (c + α)/(m + 2α).
+    The discriminant, log P(class) + Σⱼ xⱼ log pⱼ + (1 - xⱼ) log(1 - pⱼ), is linear in x.
+    X may be sparse. Of a real-valued feature one bit is kept, so prefer `GaussianNB` there.
+
+    Parameters
+    ----------
+    alpha : float
+        α, the imaginary patterns with and without each feature that keep p from 0 and 1.
+    binarize : float
+        A feature is present when it is above this value, which is at least 0.
+    class_prior : array of shape (K,), optional
+        P(class), in the order of `classes_`. By default, the shares in the training set.
+
+    Attributes
+    ----------
+    classes_, class_count_, class_log_prior_ : arrays of shape (K,)
+    feature_count_, feature_log_prob_ : arrays of shape (K, n)
+        c and log p.
+
+    Examples
+    --------
+    >>> model = BernoulliNB().fit([[1], [1], [0], [0]], ["spam", "spam", "wanted", "wanted"])
+    >>> model.predict_proba([[1]])
+    array([[0.75, 0.25]])
+    """
+
+    class_count_: Vector
+    feature_count_: Matrix
+
+    def __init__(self, alpha: float = 1.0, binarize: float = 0.0, class_prior: Data = None) -> None:
+        self.alpha = alpha
+        self.binarize = binarize
+        self.class_prior = class_prior
+
+    def _learn(self, X: Data, codes: Indices, first: bool) -> Self:
+        n_classes = len(self.classes_)
+        if first:
+            self.class_count_ = np.zeros(n_classes)
+            self.feature_count_ = np.zeros((n_classes, X.shape[1]))
+        check_real("alpha", self.alpha, strict=True)
+        check_real("binarize", self.binarize)
+        counts = self.class_count_ + np.bincount(codes, minlength=n_classes)
+        self.class_log_prior_ = log_priors(class_priors(self.class_prior, counts), counts)
+        self.class_count_ = counts
+        self.feature_count_ = self.feature_count_ + class_sums(self._present(X), codes, n_classes)
+        chances = (self.feature_count_ + self.alpha) / (counts[:, None] + 2 * self.alpha)
+        self._chances = np.minimum(chances, np.nextafter(1, 0))  # a tiny α may round to 1
+        self.feature_log_prob_ = np.log(chances)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on real-valued features
+        return tags
+
+    def _present(self, X: Data) -> Data:
+        return (self.binarize < X).astype(float)
+
+    def _log_joint(self, X: Data) -> Matrix:
+        X = check_query(self, X, accept_sparse="csr")
+        log_densities = in_blocks(
+            lambda block: independent_coins(self._present(block), self._chances),
+            X,
+            X.size // X.shape[0],
+        )
+        return log_densities + self.class_log_prior_

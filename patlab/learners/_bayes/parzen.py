@@ -1,0 +1,79 @@
+"""Parzen windows: Bayes's rule with a small Gaussian on every training pattern."""
+
+from typing import Self
+
+import numpy as np
+
+from patlab._core.arrays import in_blocks, squared_distances
+from patlab._core.types import Data, Matrix, Vector
+from patlab._core.validation import check_labelled, check_query, check_real, class_priors
+from patlab.learners._base import BayesClassifier
+
+
+def log_window_mean(queries: Matrix, X: Matrix, h: float) -> Vector:
+    """log of the mean of exp(-‖q - x‖²/2h²) over the rows x of X: (p, n), (m, n) -> (p,)."""
+    exponents = squared_distances(queries, X)
+    exponents *= -0.5 / h**2
+    # Far from the data every window underflows to 0, so each is measured against the highest.
+    highest = exponents.max(axis=1)
+    exponents -= highest[:, None]
+    np.maximum(exponents, -100, out=exponents)  # as good as 0, and exp is slow to underflow
+    return highest + np.log(np.exp(exponents, out=exponents).mean(axis=1))
+
+
+def scott_width(X: Matrix) -> float:
+    """Scott's rule of thumb: a typical feature's standard deviation, times m^(-1/(n + 4))."""
+    varying = np.ptp(X, axis=0) > 0
+    if not varying.any():
+        return 1.0
+    return float(np.sqrt(X.var(axis=0)[varying].mean()) * len(X) ** (-1 / (varying.sum() + 4)))
+
+
+class ParzenClassifier(BayesClassifier):
+    """Estimate each class's density as the mean of Gaussian windows on its patterns.
+
+    p(x | class) is the mean of N(x; xᵢ, h²I) over the patterns xᵢ of the class. A narrow window
+    gives the nearest neighbour's answer. Distances depend on units, so standardise unlike
+    features.
+
+    Parameters
+    ----------
+    bandwidth : float, optional
+        h, the standard deviation of a window; it is the kernel `Gaussian(sigma=√2 h)`. By
+        default Scott's rule sets it, which is a start for a search by cross-validation.
+    priors : array of shape (K,), optional
+        P(class), in the order of `classes_`. By default, the shares in the training set.
+
+    Attributes
+    ----------
+    classes_, priors_ : arrays of shape (K,)
+    bandwidth_ : float
+
+    Examples
+    --------
+    >>> model = ParzenClassifier(bandwidth=1).fit([[0], [2]], [-1, 1])
+    >>> model.decision_function([[0], [1], [100]])
+    array([ -2.,   0., 198.])
+    """
+
+    def __init__(self, bandwidth: float | None = None, priors: Data = None) -> None:
+        self.bandwidth = bandwidth
+        self.priors = priors
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Remember the patterns (m, n) of each class, given their labels (m,)."""
+        X, codes = check_labelled(self, X, y)
+        self.bandwidth_ = scott_width(X) if self.bandwidth is None else self.bandwidth
+        check_real("bandwidth", self.bandwidth_, strict=True)
+        self.priors_ = class_priors(self.priors, np.bincount(codes))
+        self._groups = [X[codes == code] for code in range(len(self.classes_))]
+        return self
+
+    def _log_joint(self, X: Data) -> Matrix:
+        X, h = check_query(self, X), self.bandwidth_
+
+        def log_densities(block: Matrix) -> Matrix:
+            return np.column_stack([log_window_mean(block, group, h) for group in self._groups])
+
+        width = max(X.shape[1], *map(len, self._groups))
+        return in_blocks(log_densities, X, width) + np.log(self.priors_)

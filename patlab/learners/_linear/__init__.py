@@ -1,0 +1,1 @@
+"""Learners of a linear function, f(x) = w·x + b."""

@@ -1,0 +1,99 @@
+"""Ridge regression: least squares, with a price on large weights."""
+
+from contextlib import suppress
+from typing import Self
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, cg
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.utils.validation import validate_data
+
+from patlab._core.centring import centre
+from patlab._core.types import Data, Matrix, Vector
+from patlab._core.validation import check_query, check_real, check_square, warn_at_cap
+from patlab.learners._base import SparseInputMixin
+
+MAX_ITER = 10_000  # of conjugate gradients, for sparse patterns
+
+
+def ridge(X: Matrix, Y: Matrix, alpha: float) -> Matrix:
+    """Solve (XᵀX + alpha·I) W = XᵀY, for centred X and Y: (m, n), (m, T) -> (n, T)."""
+    wide = X.shape[1] > len(X)  # then W = Xᵀ (XXᵀ + alpha·I)⁻¹ Y needs the smaller matrix
+    A = X @ X.T if wide else X.T @ X
+    A[np.diag_indices_from(A)] += alpha
+    with suppress(linalg.LinAlgError):
+        factor = linalg.cho_factor(A)
+        if (np.diag(factor[0]) ** 2 > 1e-8 * np.diag(A)).all():  # else half the digits are lost
+            return X.T @ linalg.cho_solve(factor, Y) if wide else linalg.cho_solve(factor, X.T @ Y)
+    return ridge_by_svd(X, Y, alpha)
+
+
+def ridge_by_svd(X: Matrix, Y: Matrix, alpha: float) -> Matrix:
+    """The same W where the equations are nearly singular. Of many solutions, the shortest."""
+    U, s, Vt = linalg.svd(X, full_matrices=False)
+    real = s > s[0] * max(X.shape) * np.finfo(float).eps  # the others are rounding errors
+    gain = s[real] / (s[real] ** 2 + alpha)
+    return Vt[real].T @ (gain[:, None] * (U[:, real].T @ Y))
+
+
+def ridge_by_products(X: LinearOperator, Y: Matrix, alpha: float, variance: Vector) -> Matrix:
+    """The same W by conjugate gradients, which only ever multiplies X by a vector."""
+    (m, n), Xt = X.shape, X.T
+    A = LinearOperator((n, n), lambda w: Xt @ (X @ w) + alpha * w, dtype=float)
+    diagonal = m * variance + alpha
+    units = sparse.diags_array(1 / np.where(diagonal > 0, diagonal, 1))
+    columns, unfinished = zip(*(cg(A, Xt @ y, rtol=1e-10, maxiter=MAX_ITER, M=units) for y in Y.T))
+    if any(unfinished):
+        warn_at_cap("Ridge regression", MAX_ITER, "Raise alpha.")
+    return np.column_stack(columns)
+
+
+class Ridge(SparseInputMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
+    """Fit f(x) = w·x + b to real targets by minimising Σ (f(xᵢ) - yᵢ)² + alpha·‖w‖².
+
+    The bias b is not penalised. Sparse patterns stay sparse. Dense ones must have at most
+    10,000 rows or at most 10,000 columns.
+
+    Parameters
+    ----------
+    alpha : float
+        The price of large weights. 0 gives ordinary least squares.
+
+    Attributes
+    ----------
+    coef_, intercept_ : array of shape (n,), and float
+        w and b. If y has T columns, their shapes are (T, n) and (T,).
+
+    Examples
+    --------
+    >>> X, y = [[-1], [0], [1]], [1, 3, 5]
+    >>> Ridge(alpha=0).fit(X, y).coef_.round(3), Ridge(alpha=2).fit(X, y).coef_.round(3)
+    (array([2.]), array([1.]))
+    """
+
+    def __init__(self, alpha: float = 1.0) -> None:
+        self.alpha = alpha
+
+    def fit(self, X: Data, y: Data) -> Self:
+        """Find the weights from patterns (m, n) and targets (m,) or (m, T)."""
+        check_real("alpha", self.alpha)
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, multi_output=True)
+        y = np.asarray(y.toarray() if sparse.issparse(y) else y, dtype=float)
+        if not np.isfinite(y).all():
+            raise ValueError("y contains NaN or infinity.")
+        Y = (y - y.mean(axis=0)).reshape(len(y), -1)
+        if not sparse.issparse(X):
+            check_square("Ridge regression", min(X.shape), "patterns or features")
+        Z, origin, variance = centre(X)
+        if sparse.issparse(X):
+            W = ridge_by_products(Z, Y, self.alpha, variance)
+        else:
+            W = ridge(Z, Y, self.alpha)
+        self.coef_ = W.T if y.ndim == 2 else W[:, 0]
+        self.intercept_ = y.mean(axis=0) - self.coef_ @ origin
+        return self
+
+    def predict(self, X: Data) -> Matrix:
+        """f(x) for each pattern: (m, n) -> (m,), or (m, T)."""
+        return check_query(self, X, accept_sparse="csr") @ self.coef_.T + self.intercept_

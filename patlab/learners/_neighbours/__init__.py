@@ -1,0 +1,1 @@
+"""Classifiers that answer with the labels of the nearest stored patterns."""

@@ -1,0 +1,1 @@
+"""Explorers: controls, and a picture that follows them."""

@@ -1,0 +1,190 @@
+"""Controls and a live picture from a short drawing function."""
+
+import html
+import inspect
+import sys
+import traceback
+import uuid
+import warnings
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from patlab.plots._display import show_png
+from patlab.plots._explorers.canvas import Canvas
+from patlab.plots._explorers.controls import Control
+from patlab.plots._style import figure_size
+
+# The explorers of this kernel in order of creation, for `patlab verify`.
+EXPLORERS: weakref.WeakValueDictionary[str, "Explorer"] = weakref.WeakValueDictionary()
+
+REOPENED = "This notebook was opened again: run the cell to reconnect its picture."
+
+
+def explore(
+    *,
+    layout: str | None = None,
+    figsize: tuple[float, float] | None = None,
+    on_release: bool = False,
+    **controls: Any,
+) -> Callable[[Callable[..., Any]], "Explorer"]:
+    """Turn a drawing function into controls and a picture that follows them.
+
+    The function takes an Axes for each panel, then a parameter for each control, whose default
+    is where the control starts. Its docstring describes the picture for those who cannot see it.
+
+    Parameters
+    ----------
+    layout : str, optional
+        The panels, as letters in rows: "ab;cc" puts the third under the first two. By default
+        they stand side by side.
+    figsize : (width, height), optional
+        In inches.
+    on_release : bool
+        Redraw when a slider is let go rather than while it is dragged. For slow drawings.
+    **controls
+        ``(low, high)`` or ``(low, high, step)`` makes a slider, of whole numbers if all three
+        are; ``log(low, high)`` a logarithmic one; ``play(steps)`` a play button; a list a
+        choice; and True or False a switch.
+
+    Examples
+    --------
+    >>> @explore(slope=(-2.0, 2.0))
+    ... def line(ax, slope=1.0):
+    ...     "A line through the origin."
+    ...     ax.plot([-1, 1], [-slope, slope])
+    ...     ax.set_ylim(-2, 2)
+    >>> line.set(slope=0.5)
+    >>> line.values
+    {'slope': 0.5}
+    """
+
+    def decorate(function: Callable[..., Any]) -> Explorer:
+        parameters = inspect.signature(function).parameters
+        if unknown := [name for name in controls if name not in parameters]:
+            raise ValueError(f"{function.__name__} has no parameter called {unknown[0]}.")
+        defaults = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
+        n_panels = len(parameters.keys() - controls.keys() - defaults.keys())
+        if not n_panels or not controls.keys().isdisjoint(list(parameters)[:n_panels]):
+            raise ValueError(f"{function.__name__} must take an Axes for each panel first.")
+        mosaic = [list(row) for row in (layout or "abcdefghijklmnop"[:n_panels]).split(";")]
+        if len({key for row in mosaic for key in row} - {"."}) != n_panels:
+            raise ValueError(f"layout needs a letter for each of the {n_panels} panels.")
+        return Explorer(
+            function,
+            [
+                Control(name, spec, defaults.get(name), on_release)
+                for name, spec in controls.items()
+            ],
+            Canvas(
+                mosaic, figsize or figure_size(len(mosaic), max(len(set(row)) for row in mosaic))
+            ),
+        )
+
+    return decorate
+
+
+class Explorer:
+    """What `explore` leaves under the drawing function's name.
+
+    Attributes
+    ----------
+    function : the drawing function, which can also be called on Axes of your own
+    problem : str
+        The error or warning that the last drawing gave, or "".
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], controls: list[Control], canvas: Canvas
+    ) -> None:
+        self.function = function
+        self.problem = ""
+        self._controls = {control.name: control for control in controls}
+        self._canvas = canvas
+        self._note = widgets.HTML(layout={"display": "none"})
+        self._id, self._page, self._holding = uuid.uuid4().hex, _page(), False
+        EXPLORERS[self._id] = self
+
+        # The picture is an output of its own and not a widget, so a saved notebook keeps it.
+        row = widgets.HBox([control.view for control in controls], layout={"flex_flow": "wrap"})
+        bundle = widgets.VBox([row, self._note])._repr_mimebundle_()
+        labels = ", ".join(control.label for control in controls)
+        if get_ipython():
+            display(
+                bundle | {"text/plain": f"Run this cell to get the controls: {labels}"}, raw=True
+            )
+        self._draw()
+        self._show(update=False)
+        if self.problem:
+            print(self.problem, file=sys.stderr)  # so that nbval sees it too
+        for control in controls:
+            control.widget.observe(self._moved, "value")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Where each control stands."""
+        return {name: control.widget.value for name, control in self._controls.items()}
+
+    @property
+    def png(self) -> bytes:
+        """The present picture."""
+        return self._canvas.png()
+
+    def set(self, **values: Any) -> None:
+        """Move any of the controls, and draw once."""
+        if unknown := [name for name in values if name not in self._controls]:
+            raise ValueError(f"There is no control called {unknown[0]}.")
+        self._holding = True
+        try:
+            for name, value in values.items():
+                self._controls[name].set(value)
+        finally:
+            self._holding = False
+        self._moved()
+
+    def _moved(self, change: Any = None) -> None:
+        if self._holding:
+            return
+        if self._draw():
+            self._show(update=True)
+
+    def _draw(self) -> bool:
+        """Draw at the present values; report trouble beside the controls."""
+        drawn = False
+        with warnings.catch_warnings(record=True) as caught:
+            try:
+                self._canvas.draw(lambda *axes: self.function(*axes, **self.values))
+                drawn = True
+                self.problem = (
+                    f"{caught[0].category.__name__}: {caught[0].message}" if caught else ""
+                )
+            except Exception as error:
+                self.problem = self._describe(error)
+        note = self.problem or (REOPENED if _page() != self._page else "")
+        self._note.value = (
+            f'<pre style="color:#B3400A;white-space:pre-wrap">{html.escape(note)}</pre>'
+        )
+        self._note.layout.display = None if note else "none"
+        return drawn
+
+    def _describe(self, error: Exception) -> str:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.line for frame in frames if frame.name == self.function.__name__]
+        return f"{type(error).__name__}: {error}" + (f"\n  in: {lines[-1]}" if lines else "")
+
+    def _show(self, update: bool) -> None:
+        if get_ipython():
+            description = self.function.__doc__ or self.function.__name__.replace("_", " ")
+            height, width, _ = self._canvas.pixels.shape
+            show_png(self.png, description, (width, height), display_id=self._id, update=update)
+
+
+def _page() -> str | None:
+    """Who sent the message being handled. A page that is opened again has a new identity,
+    and no longer knows which of its pictures an update is meant for."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    return kernel.get_parent().get("header", {}).get("session") if kernel else None

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import pytest
+
+from patlab._tools.ledger import LEDGER
+from patlab._tools.publishing.lab import copy_course, split_arguments
+from tests.tools.sheets import patlab
+
+
+def test_later_runs_add_and_refresh_but_never_overwrite(tmp_path):
+    source, mine = tmp_path / "source", tmp_path / "mine"
+    (source / "exercises").mkdir(parents=True)
+
+    def publish(text, names):
+        for name in names:
+            (source / f"exercises/{name}.ipynb").write_bytes(text)
+        return "\n".join(copy_course(mine, source))
+
+    def contents():
+        return [path.read_bytes() for path in sorted(mine.glob("exercises/*"))]
+
+    publish(b"first", "abc")
+    (mine / "exercises/a.ipynb").write_bytes(b"my answers")
+    (mine / "exercises/b.ipynb").unlink()
+    assert "Kept" not in publish(b"first", "abc")
+    assert "Kept your exercises/a.ipynb" in publish(b"second", "abcd")
+    assert contents() == [b"my answers", b"second", b"second", b"second"]
+    (mine / LEDGER).write_bytes(b"damaged")
+    publish(b"third", "abcd")
+    assert contents() == [b"my answers", b"second", b"second", b"second"]
+
+
+def test_the_copy_has_lectures_and_exercises_but_no_solutions(tmp_path):
+    assert patlab("lab", "--copy-only", tmp_path).exit_code == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == [LEDGER, "exercises", "notebooks"]
+    assert (tmp_path / "notebooks/00_start_here.ipynb").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "options"),
+    [
+        ("", "patlab-course", ""),
+        ("--port 8900", "patlab-course", "--port 8900"),
+        ("mine --port=8900", "mine", "--port=8900"),
+        ("--no-browser mine --port 8900", "mine", "--no-browser --port 8900"),
+    ],
+)
+def test_other_options_go_to_jupyterlab(line, folder, options):
+    assert split_arguments(line.split()) == (Path(folder), options.split())
+
+
+def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
+    (tmp_path / "file").touch()
+    result = patlab("lab", tmp_path / "file")
+    assert result.exit_code == 1 and "is a file" in result.output

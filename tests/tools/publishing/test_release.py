@@ -1,0 +1,63 @@
+import re
+
+import pytest
+
+from tests.test_material import links
+from tests.tools.sheets import MODEL_ANSWER, SECRET, answered, patlab, save, solution
+
+
+def test_lectures_are_added_a_few_at_a_time_with_no_dead_link_or_secret(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # no course here, so patlab's own is released
+    first = tmp_path / "copy/notebooks/00_start_here.ipynb"
+    for only, numbers in [(["0", "01"], "00 01"), (["15"], "00 01 15")]:
+        assert patlab("release", "copy", "--only", *only).exit_code == 0
+        for part in ("notebooks", "exercises"):
+            assert (
+                sorted(path.name[:2] for path in tmp_path.glob(f"copy/{part}/*")) == numbers.split()
+            )
+        for path in [*tmp_path.glob("copy/*/*.ipynb"), tmp_path / "copy/README.md"]:
+            assert all(target.exists() for target in links(path)), path
+            assert not re.search(
+                r"BEGIN SOLUTION|HIDDEN TESTS|Hidden\(", path.read_text(encoding="utf-8")
+            )
+        assert any("15_" in target.name for target in links(first)) == ("15" in numbers)
+
+
+def test_an_instructors_own_sheet_is_released_blank_and_their_edits_are_kept(course):
+    patlab("release", "copy")
+    everything = b"".join(
+        path.read_bytes() for path in course.glob("copy/**/*.*") if path.is_file()
+    )
+    assert SECRET.encode() not in everything and MODEL_ANSWER.encode() not in everything
+    assert (course / "copy/exercises/times.ipynb").exists()
+    assert "MIT License" in (course / "copy/LICENSE").read_text(encoding="utf-8")
+    (course / "copy/README.md").write_bytes(b"Due on Friday.")
+    patlab("release", "copy")
+    assert (course / "copy/README.md").read_bytes() == b"Due on Friday."
+
+
+def misspelt():
+    sheet = solution()
+    sheet.cells[1].source = sheet.cells[1].source.replace("SOLUTION", "SOLUTOIN")
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("notebook", "place", "cause"),
+    [
+        (misspelt(), "solutions", "cell 2 (double-answer)"),
+        (solution(), "notebooks", "belongs in solutions/"),
+        (solution(), "exercises", "not a blank sheet"),
+        (answered(), "exercises", "not a blank sheet"),
+    ],
+)
+def test_anything_that_could_leak_an_answer_stops_the_release(course, notebook, place, cause):
+    save(notebook, course / place / "z.ipynb")
+    result = patlab("release", "copy")
+    assert result.exit_code == 1 and cause in result.output and not (course / "copy").exists()
+
+
+@pytest.mark.parametrize(("arguments", "cause"), [(".", "course itself"), ("copy --only 99", "99")])
+def test_slips(course, arguments, cause):
+    result = patlab("release", *arguments.split())
+    assert result.exit_code == 1 and cause in result.output
