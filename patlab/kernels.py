@@ -4,15 +4,17 @@ A kernel is called as ``k(A, B)`` on two matrices of patterns, (p, n) and (q, n)
 the (p, q) matrix of its values. Any function that does so can stand in for these classes.
 """
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import safe_sparse_dot
 
 from patlab._core.arrays import squared_distances
-from patlab._core.types import Data, Kernel, Matrix
+from patlab._core.centring import centre
+from patlab._core.types import Data, Kernel, Matrix, Vector
 from patlab._core.validation import check_integer, check_real
 
 __all__ = ["Gaussian", "Linear", "Polynomial"]
@@ -55,19 +57,14 @@ class Polynomial(BaseEstimator):
     def __call__(self, A: Data, B: Data) -> Matrix:
         check_integer("degree", self.degree)
         check_real("offset", self.offset)
-        base = Linear()(A, B)
-        base += self.offset
-        # Squaring and multiplying is many times quicker than numpy's general power.
-        power = base.copy()
-        for bit in f"{self.degree:b}"[1:]:
-            power *= power
-            if bit == "1":
-                power *= base
-        return power
+        base = Linear()(A, B) + self.offset
+        # numpy's power is many times slower where the base is negative, so restore the sign.
+        power = np.abs(base) ** self.degree
+        return np.copysign(power, base, out=power) if self.degree % 2 else power
 
 
 class Gaussian(BaseEstimator):
-    """k(s, t) = exp(-‖s - t‖² / σ²). scikit-learn's `gamma` is 1/σ².
+    """k(s, t) = exp(-‖s - t‖² / σ²), also called the RBF kernel. scikit-learn's `gamma` is 1/σ².
 
     Parameters
     ----------
@@ -106,13 +103,9 @@ def _patterns(A: Data, B: Data) -> tuple[Data, Data]:
     return A, B
 
 
-def _spread(X: Data) -> float:
+def _default_width(X: Data) -> float:
     """Root mean square distance of the patterns from their mean, or 1 if they all coincide."""
-    if sparse.issparse(X):
-        variance = row_norms(X, squared=True).mean() - np.square(np.asarray(X.mean(axis=0))).sum()
-    else:
-        variance = (X - X[0]).var(axis=0).sum()  # exactly 0 if the patterns coincide
-    return float(np.sqrt(variance)) if variance > 0 else 1.0
+    return float(np.sqrt(centre(X)[2].sum())) or 1.0
 
 
 class _KernelMixin:
@@ -124,7 +117,7 @@ class _KernelMixin:
     kernel: Kernel | None
 
     def _fit_kernel(self, X: Data) -> Kernel:
-        """Settle the kernel on the training patterns, into `kernel_`."""
+        """Set `kernel_`, a copy of the kernel whose width is chosen from the training patterns."""
         kernel = Gaussian() if self.kernel is None else clone(self.kernel, safe=False)
         if not callable(kernel) or isinstance(kernel, type):
             raise ValueError(
@@ -132,9 +125,23 @@ class _KernelMixin:
                 f"not {self.kernel!r}."
             )
         if isinstance(kernel, Gaussian) and kernel.sigma is None:
-            kernel.sigma = _spread(X)
+            kernel.sigma = _default_width(X)
         self.kernel_ = kernel
         return kernel
+
+    def _check_first_batch(self, X: Matrix) -> None:
+        """`partial_fit` sets the width from its first batch, which may be far too small."""
+        no_width = getattr(self.kernel or Gaussian(), "sigma", 0) is None
+        if no_width and len(np.unique(X, axis=0)) < 20:
+            message = "The first batch has too few patterns to set the kernel's width."
+            warnings.warn(f"{message} Give one, as in kernel=Gaussian(sigma=2).", stacklevel=4)
+
+    def _choose_origin(self, X: Matrix) -> Vector:
+        """The point from which to measure patterns, for a method that no shift can change.
+
+        Far from zero s·t loses its digits, so the linear kernel measures from the mean.
+        """
+        return X.mean(axis=0) if isinstance(self.kernel_, Linear) else np.zeros(X.shape[1])
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters; `kernel__sigma` changes a copy, since a kernel may be shared."""

@@ -26,9 +26,9 @@ def centre(X: Data) -> tuple[Data, Vector, Vector]:
             Z = aslinearoperator(X) - shift
         else:
             Z = X - X[0]  # first, so that a constant feature becomes exactly 0
-            rest = Z.mean(axis=0)
-            Z -= rest
-            mean, variance = X[0] + rest, np.einsum("ij,ij->j", Z, Z) / m
+            offset = Z.mean(axis=0)
+            Z -= offset
+            mean, variance = X[0] + offset, np.einsum("ij,ij->j", Z, Z) / m
         total = m * variance.sum()
     if not np.isfinite(total):
         raise ValueError("X holds values too large to square. Rescale the features.")

@@ -1,10 +1,13 @@
-"""Tables of kernel values, checked, since a kernel may be any function that a user writes."""
+"""Gram matrices: tables of kernel values. They are checked, since a user may write the kernel."""
+
+from functools import lru_cache
 
 import numpy as np
 
 from patlab._core.arrays import in_blocks
 from patlab._core.types import Data, Kernel, Matrix, Vector
-from patlab.kernels import Linear
+
+CACHE = 25_000_000  # kernel values that `KernelRows` may hold: 200 MB
 
 
 def gram(kernel: Kernel, A: Data, B: Data) -> Matrix:
@@ -22,10 +25,9 @@ def gram(kernel: Kernel, A: Data, B: Data) -> Matrix:
     return K
 
 
-def self_similarity(kernel: Kernel, X: Matrix) -> Vector:
+def gram_diagonal(kernel: Kernel, X: Data) -> Vector:
     """k(x, x) for every row, without the whole matrix: (m, n) -> (m,)."""
-    blocks = (X[i : i + 64] for i in range(0, len(X), 64))
-    return np.concatenate([gram(kernel, block, block).diagonal().copy() for block in blocks])
+    return in_blocks(lambda block: gram(kernel, block, block).diagonal().copy(), X, width=4096)
 
 
 def expansion(kernel: Kernel, X: Data, stored: Data, alpha: Matrix) -> Matrix:
@@ -33,9 +35,18 @@ def expansion(kernel: Kernel, X: Data, stored: Data, alpha: Matrix) -> Matrix:
     return in_blocks(lambda block: gram(kernel, block, stored) @ alpha, X, stored.shape[0])
 
 
-def safe_origin(kernel: Kernel, X: Matrix) -> Vector:
-    """Where a method that no shift can change should put its origin: (m, n) -> (n,).
+class KernelRows:
+    """A Gram matrix too large to hold: K[i] is computed on demand, and recent rows are cached."""
 
-    Far from the origin s·t loses its digits, so the linear kernel measures from the mean.
-    """
-    return X.mean(axis=0) if isinstance(kernel, Linear) else np.zeros(X.shape[1])
+    def __init__(self, kernel: Kernel, X: Data) -> None:
+        self.kernel, self.X, self.shape = kernel, X, (X.shape[0], X.shape[0])
+        self.row = lru_cache(CACHE // X.shape[0])(lambda i: gram(kernel, X[i : i + 1], X)[0])
+
+    def __getitem__(self, i: int) -> Vector:
+        return self.row(i)
+
+    def __matmul__(self, alpha: Vector) -> Vector:
+        return expansion(self.kernel, self.X, self.X[alpha != 0], alpha[alpha != 0])
+
+    def diagonal(self) -> Vector:
+        return gram_diagonal(self.kernel, self.X)

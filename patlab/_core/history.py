@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from patlab._core.validation import check_integer
+
 Step = TypeVar("Step")
 
 MAX_STEPS = 500
@@ -31,13 +33,11 @@ class Recorder(Generic[Step]):
 
     def add(self, step: Step) -> None:
         """Offer the next step. It is stored as it is, so it must not be changed afterwards."""
+        self._tail = [step]
         if self._count % self._stride == 0 and len(self._kept) == self.limit - 1:
             self._kept, self._stride = self._kept[::2], 2 * self._stride
         if self._count % self._stride == 0:
-            self._kept.append(step)
-            self._tail = []
-        else:
-            self._tail = [step]
+            self._kept.append(self._tail.pop())
         self._count += 1
 
     @property
@@ -52,17 +52,19 @@ def recorder_for(step_size: int) -> Recorder[Any]:
 
 
 class Run(NamedTuple):
-    """The recorded steps of a run, how many it took, and whether it ended before its cap."""
+    """What `follow` saw of a run."""
 
     history: list[Any]
-    n_iter: int
-    converged: bool
+    n_iter: int  # passes through the algorithm's loop, counting the last, which changes nothing
+    n_updates: int  # steps after the start
+    converged: bool  # whether it ended before its cap
 
 
-def follow(steps: Iterator[Any], cap: int, step_size: int) -> Run:
-    """Record an algorithm's start, and then its steps until it ends or has taken `cap`."""
-    recorder, count = recorder_for(step_size), 0
-    for step in islice(steps, cap + 1):
+def follow(steps: Iterator[Any], max_iter: int, recorder: Recorder[Any]) -> Run:
+    """Record an algorithm's start, and then its steps until it ends or has taken `max_iter`."""
+    check_integer("max_iter", max_iter)
+    count = 0
+    for step in islice(steps, max_iter + 1):
         recorder.add(step)
         count += 1
-    return Run(recorder.steps, min(count, cap), next(steps, None) is None)
+    return Run(recorder.steps, min(count, max_iter), count - 1, next(steps, None) is None)

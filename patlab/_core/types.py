@@ -14,3 +14,5 @@ Labels: TypeAlias = NDArray[Any]  # classes as the user names them
 Data: TypeAlias = Any  # not validated yet: an array, a list, a data frame, a sparse matrix
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 Kernel: TypeAlias = Callable[[Matrix, Matrix], Matrix]
+Loss: TypeAlias = Callable[[Data, Data], Any]  # (y, f) -> the loss L, and ∂L/∂f
+Objective: TypeAlias = Callable[..., tuple[float, Vector]]  # (w) or (w, rows) -> R, ∂R/∂w

@@ -8,17 +8,22 @@ from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from patlab._core.types import Data, Indices, Labels, Matrix, Seed, Vector
+from patlab._core.types import Data, Indices, Labels, Matrix, Seed
 
-MAX_SQUARE = 10_000  # a square matrix of this side takes 800 MB
+MEMORY_LIMIT = 4e9  # bytes that one fit may ask for; every limit on size follows from this
+LARGEST = 1e140  # sums of squares of anything larger overflow
 
 
-def check_integer(name: str, value: Any, low: int = 1, high: float = math.inf) -> None:
-    """Require a whole number with low <= value <= high."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+def check_integer(
+    name: str, value: Any, low: int = 1, high: float = math.inf, *, optional: bool = False
+) -> None:
+    """Require a whole number with low <= value <= high, or None if it is `optional`."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not ((whole and low <= value <= high) or (optional and value is None)):
         span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
         raise ValueError(f"{name} must be a whole number {span}, not {value!r}.")
 
@@ -46,13 +51,40 @@ def check_flag(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be True or False, not {value!r}.")
 
 
-def check_square(method: str, side: int, of: str = "patterns", limit: int = MAX_SQUARE) -> None:
-    """Refuse a job whose side × side matrix is too large, before any of it is allocated."""
-    if side > limit:
+def check_memory(method: str, size: int, of: str = "patterns", matrices: int = 1) -> None:
+    """Refuse a job whose matrices of size × size would not fit, before any is allocated."""
+    limit = math.isqrt(int(MEMORY_LIMIT) // (8 * matrices))
+    if size > limit:
         raise ValueError(
-            f"{method} needs a {side:,} × {side:,} matrix ({8e-9 * side**2:.1f} GB). "
-            f"Its limit is {limit:,} {of}."
+            f"{method} would need {8e-9 * matrices * size**2:,.1f} GB of memory for {size:,} {of}. "
+            f"It may use {MEMORY_LIMIT / 1e9:g} GB, so its limit is {limit:,} {of}."
         )
+
+
+def check_magnitude(X: Matrix) -> Matrix:
+    """Refuse patterns whose squared distances would be infinite."""
+    if max(X.max(), -X.min()) > LARGEST:
+        raise ValueError(f"X holds values beyond {LARGEST:.0e}, too large to square. Rescale it.")
+    return X
+
+
+def as_labels(name: str, values: Data) -> Labels:
+    """A non-empty array of one dimension, with no missing values."""
+    labels = np.asarray(values)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise ValueError(f"{name} must hold one value for each pattern, not shape {labels.shape}.")
+    if not labels.size:
+        raise ValueError(f"{name} is empty.")
+    if labels.dtype == object:
+        kinds = {isinstance(label, str) for label in labels}
+        labels = np.array(labels.tolist())
+        if len(kinds) > 1 or labels.dtype == object:
+            raise ValueError(f"{name} has missing values, or mixes text with numbers.")
+    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+        raise ValueError(f"{name} contains NaN or infinity.")
+    return labels
 
 
 def encode_classes(y: Data) -> tuple[Labels, Indices]:
@@ -64,44 +96,25 @@ def encode_classes(y: Data) -> tuple[Labels, Indices]:
     return classes, codes
 
 
+def check_data(estimator: Any, *arrays: Data, **options: Any) -> Any:
+    """Validate X, or X and y. X comes back as floats: sparse or with NaN, if its tags allow."""
+    takes = get_tags(estimator).input_tags
+    options["accept_sparse"] = "csr" if takes.sparse else False
+    options["ensure_all_finite"] = "allow-nan" if takes.allow_nan else True
+    return validate_data(estimator, *arrays, **{"dtype": np.float64} | options)
+
+
 def check_labelled(estimator: Any, X: Data, y: Data, **options: Any) -> tuple[Matrix, Indices]:
     """Validate a training set, set `classes_`, and return X as floats and y as class codes."""
-    X, y = validate_data(estimator, X, y, dtype=np.float64, **options)
+    X, y = check_data(estimator, X, y, **options)
     estimator.classes_, codes = encode_classes(y)
     return X, codes
 
 
-def check_unlabelled(estimator: Any, X: Data, **options: Any) -> Matrix:
-    """Validate a training set that has no labels, and return it as floats."""
-    return validate_data(estimator, X, dtype=np.float64, **options)
-
-
-def check_query(estimator: Any, X: Data, **options: Any) -> Matrix:
+def check_query(estimator: Any, X: Data) -> Matrix:
     """Validate patterns given to a fitted estimator, and return them as floats."""
     check_is_fitted(estimator)
-    return validate_data(estimator, X, dtype=np.float64, reset=False, **options)
-
-
-def check_weights(weights: Data, m: int) -> Vector:
-    """One weight for each of m patterns; by default, 1."""
-    weights = np.ones(m) if weights is None else np.asarray(weights, dtype=float)
-    if weights.shape != (m,) or not np.isfinite(weights).all() or (weights < 0).any():
-        raise ValueError(f"sample_weight must be {m} finite numbers, none of them negative.")
-    if not weights.any():
-        raise ValueError("Every pattern has a weight of zero; at least one must be positive.")
-    return weights
-
-
-def class_priors(priors: Data, counts: Data) -> Vector:
-    """The priors that the user gave, or else each class's share of the counts (K,)."""
-    if priors is None:
-        return counts / counts.sum()
-    given = np.array(priors, dtype=float)
-    if given.shape != counts.shape or not (given > 0).all() or not np.isclose(given.sum(), 1):
-        raise ValueError(
-            f"priors must be {len(counts)} positive numbers that sum to 1, not {priors!r}."
-        )
-    return given
+    return check_data(estimator, X, reset=False)
 
 
 def generator(random_state: Seed) -> np.random.Generator:
@@ -117,3 +130,12 @@ def warn_at_cap(method: str, cap: int, advice: str = "Raise max_iter.") -> None:
     """Say that an iterative method was stopped by its cap and not by its stopping rule."""
     message = f"{method} had not converged after {cap:,} steps. {advice}"
     warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+class SparseInputMixin:
+    """Tells scikit-learn and `check_data` that an estimator takes sparse X. List it first."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.sparse = True
+        return tags

@@ -1,6 +1,6 @@
 """Agglomerative clustering: join the two closest clusters, again and again, into a tree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -11,103 +11,54 @@ from sklearn.utils.validation import check_is_fitted
 from patlab._core.types import Data, Indices, Matrix, Vector
 from patlab._core.validation import (
     check_choice,
+    check_data,
     check_integer,
+    check_magnitude,
+    check_memory,
     check_real,
-    check_square,
-    check_unlabelled,
 )
-from patlab.clustering._centers import check_magnitude
 
-Merge = tuple[int, int, float]  # a pattern from each of two clusters, and the clusters' distance
+
+def agglomerate(D: Matrix, linkage: str) -> Matrix:
+    """Join the closest two clusters until one is left, updating the table D of their distances.
+
+    Each row of the result holds the two clusters, their distance and the size of their union.
+    """
+    m, merges = len(D), []
+    np.fill_diagonal(D, np.inf)
+    names, sizes, row_minima = list(range(m)), np.ones(m), D.min(axis=1)
+    for union in range(m, 2 * m - 1):
+        a, b = closest_pair(D, row_minima)
+        merges.append([*sorted([names[a], names[b]]), D[a, b], sizes[a] + sizes[b]])
+        D[a] = D[:, a] = LINKAGES[linkage](D[a], D[b], D[a, b], sizes[a], sizes[b], sizes)
+        D[a, a] = D[b] = D[:, b] = np.inf  # row a now stands for the union, and b is gone
+        names[a], sizes[a] = union, sizes[a] + sizes[b]
+        row_minima[a], row_minima[b] = D[a].min(), np.inf
+    return np.array(merges, dtype=float).reshape(-1, 4)
+
+
+def closest_pair(D: Matrix, row_minima: Vector) -> tuple[int, int]:
+    """The place of the least entry of D, without reading all of it.
+
+    A remembered minimum may be out of date, so the row with the lowest is searched to check it.
+    """
+    while True:
+        a = int(row_minima.argmin())
+        b = int(D[a].argmin())
+        if D[a, b] <= row_minima[a]:
+            return a, b
+        row_minima[a] = D[a, b]
+
 
 # Lance and Williams's rules: how far the union of A and B is from each cluster C, given the
 # distances a = d(A, C), b = d(B, C) and ab = d(A, B), and the sizes p, q and r of A, B and C.
-RULES: dict[str, Callable[..., Any]] = {
+LINKAGES: dict[str, Callable[..., Any]] = {
     "single": lambda a, b, ab, p, q, r: np.minimum(a, b),
     "complete": lambda a, b, ab, p, q, r: np.maximum(a, b),
     "average": lambda a, b, ab, p, q, r: (p * a + q * b) / (p + q),
     "centroid": lambda a, b, ab, p, q, r: (p * a + q * b - p * q * ab / (p + q)) / (p + q),
     "ward": lambda a, b, ab, p, q, r: ((p + r) * a + (q + r) * b - r * ab) / (p + q + r),
 }
-SQUARED = ("centroid", "ward")  # these two rules hold for squared distances
-
-
-def join(D: Matrix, sizes: Vector, a: int, b: int, linkage: str) -> Merge:
-    """In the table of distances, make row and column a the union of a and b, and retire b."""
-    height = D.item(a, b)
-    union = RULES[linkage](D[a], D[b], height, sizes.item(a), sizes.item(b), sizes)
-    union[a] = np.inf
-    D[a] = D[:, a] = union
-    D[b] = D[:, b] = np.inf
-    sizes[a] += sizes[b]
-    return a, b, height
-
-
-def chain_merges(D: Matrix, linkage: str) -> Iterator[Merge]:
-    """Walk from cluster to nearest cluster until two are each other's nearest, and join them.
-
-    Joining them brings nothing closer to anything else, so the rest of the walk stays valid.
-    Each merge therefore costs three searches of a row on average: O(m²) in all.
-    """
-    sizes, chain = np.ones(len(D)), [0]
-    for _ in range(len(D) - 1):
-        # The steps never lengthen, so a walk that meets itself has ended in a closest pair.
-        while (nearest := int(D[chain[-1]].argmin())) not in chain:
-            chain.append(nearest)
-        a, b = sorted([chain.pop(), chain.pop()])
-        yield join(D, sizes, a, b, linkage)
-        chain = chain or [a]
-
-
-def closest_merges(D: Matrix, linkage: str) -> Iterator[Merge]:
-    """Always join the closest pair, for a linkage under which a union can be nearer than its parts.
-
-    Each row remembers a lower bound on its least entry, and is searched only when that is the
-    lowest bound of all.
-    """
-    sizes, bounds = np.ones(len(D)), D.min(axis=1)
-    for _ in range(len(D) - 1):
-        while True:
-            a = int(bounds.argmin())
-            b = int(D[a].argmin())
-            if D[a, b] == bounds[a]:
-                break
-            bounds[a] = D[a, b]
-        yield join(D, sizes, a, b, linkage)
-        np.minimum(bounds, D[a], out=bounds)
-        bounds[a], bounds[b] = D[a].min(), np.inf
-
-
-def number_merges(merges: list[Merge]) -> Matrix:
-    """The linkage matrix, in which the patterns are 0, ..., m - 1 and row i makes cluster m + i."""
-    m = len(merges) + 1
-    parent, sizes, rows = list(range(2 * m - 1)), [1] * m, []
-
-    def top(node: int) -> int:
-        while parent[node] != node:
-            parent[node] = parent[parent[node]]  # shortens the path for the next search
-            node = parent[node]
-        return node
-
-    for union, (a, b, height) in enumerate(merges, start=m):
-        a, b = sorted([top(a), top(b)])
-        parent[a] = parent[b] = union
-        sizes.append(sizes[a] + sizes[b])
-        rows.append((a, b, height, sizes[union]))
-    return np.array(rows, dtype=float).reshape(-1, 4)
-
-
-def build_tree(X: Matrix, linkage: str) -> Matrix:
-    """The linkage matrix of the patterns: (m, n) -> (m - 1, 4)."""
-    D = cdist(X, X, "sqeuclidean" if linkage in SQUARED else "euclidean")
-    np.fill_diagonal(D, np.inf)
-    if linkage == "centroid":
-        tree = number_merges(list(closest_merges(D, linkage)))
-    else:
-        tree = number_merges(sorted(chain_merges(D, linkage), key=lambda merge: merge[2]))
-    if linkage in SQUARED:
-        tree[:, 2] = np.sqrt(np.maximum(tree[:, 2], 0))
-    return tree
 
 
 def cut_tree(children: Indices, k: int) -> Indices:
@@ -123,7 +74,7 @@ def cut_tree(children: Indices, k: int) -> Indices:
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):
     """Start with every pattern alone, and keep joining the two closest clusters.
 
-    It takes time and memory in proportion to m², and its limit is 10,000 patterns.
+    It takes memory in proportion to m², and on ordinary data time too.
 
     Parameters
     ----------
@@ -170,11 +121,15 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Build the whole tree of the patterns (m, n), and cut it. y is ignored."""
-        X = check_magnitude(check_unlabelled(self, X))
-        check_choice("linkage", self.linkage, RULES)
+        X = check_magnitude(check_data(self, X))
+        check_choice("linkage", self.linkage, LINKAGES)
         check_cut(len(X), self.n_clusters, self.distance_threshold, "distance_threshold")
-        check_square("Agglomerative clustering", len(X))
-        self.linkage_matrix_ = tree = build_tree(X, self.linkage)
+        check_memory("Agglomerative clustering", len(X))
+        squared = self.linkage in ("centroid", "ward")  # their rules hold for squared distances
+        D = cdist(X, X, "sqeuclidean" if squared else "euclidean")
+        self.linkage_matrix_ = tree = agglomerate(D, self.linkage)
+        if squared:
+            tree[:, 2] = np.sqrt(np.maximum(tree[:, 2], 0))
         self.children_, self.distances_ = tree[:, :2].astype(np.intp), tree[:, 2].copy()
         self.labels_ = self.cut(self.n_clusters, height=self.distance_threshold)
         self.n_clusters_ = int(self.labels_.max()) + 1

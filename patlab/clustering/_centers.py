@@ -2,67 +2,47 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from patlab._core.arrays import BLOCK, squared_distances
-from patlab._core.history import follow
-from patlab._core.types import Data, Indices, Matrix, Seed, Vector
+from patlab._core.arrays import in_blocks
+from patlab._core.history import Run, follow, recorder_for
+from patlab._core.types import Data, Indices, Matrix, Vector
 from patlab._core.validation import (
+    LARGEST,
     check_choice,
+    check_data,
     check_integer,
+    check_magnitude,
     check_query,
     check_real,
-    check_unlabelled,
     generator,
     warn_at_cap,
 )
 
-# (X, starting centres, tolerance) -> the centres and the objective after each step
-Algorithm: TypeAlias = Callable[[Matrix, Matrix, float], Iterator[tuple[Matrix, float]]]
 
-LARGEST = 1e140  # sums of squares of anything larger overflow
-
-
-def assign(X: Matrix, centers: Matrix) -> tuple[Indices, Vector]:
-    """Each pattern's nearest centre, and its squared distance: (m, n), (k, n) -> (m,), (m,)."""
-    labels, nearest = np.empty(len(X), dtype=np.intp), np.empty(len(X))
-    rows = max(64, BLOCK // max(centers.shape))
-    # The quick distances are measured from one origin among the centres, so their rounding
-    # errors grow with the centres' spread. Any that are tiny beside it are measured again.
-    tiny = 1e-8 * np.sum(np.ptp(centers, axis=0) ** 2)
-    for start in range(0, len(X), rows):  # in blocks, so that no m × k table is ever held
-        block = slice(start, start + rows)
-        distances = squared_distances(X[block], centers)
-        labels[block] = distances.argmin(axis=1)
-        nearest[block] = distances[np.arange(len(distances)), labels[block]]
-        if (unsure := start + np.flatnonzero(nearest[block] < tiny)).size:
-            exact = cdist(X[unsure], centers, "sqeuclidean")
-            labels[unsure], nearest[unsure] = exact.argmin(axis=1), exact.min(axis=1)
-    return labels, nearest
+def nearest_center(X: Matrix, centers: Matrix) -> Indices:
+    """Each pattern's nearest centre, and the first of equally near: (m, n), (k, n) -> (m,)."""
+    return in_blocks(lambda rows: cdist(rows, centers, "sqeuclidean").argmin(1), X, len(centers))
 
 
-def cluster_means(X: Matrix, labels: Indices, k: int) -> Matrix:
-    """The mean of each of k clusters, or zeros for an empty one: (m, n), (m,) -> (k, n)."""
-    m = len(X)
-    members = csc_array((np.ones(m), labels, np.arange(m + 1)), shape=(k, m))
-    return members @ X / np.maximum(np.bincount(labels, minlength=k), 1)[:, None]
+def kmeans_plus_plus(
+    distances_from: Callable[[int], Vector], first: int, k: int, rng: np.random.Generator
+) -> list[int]:
+    """Choose k patterns, each with a probability in proportion to D² from those before it.
 
-
-def kmeans_plus_plus(X: Matrix, k: int, rng: np.random.Generator) -> Matrix:
-    """Draw k patterns, each with odds of its squared distance from those already drawn."""
-    chosen = [int(rng.integers(len(X)))]
-    odds = np.full(len(X), np.inf)
+    `distances_from(i)` gives the squared distances D² of all patterns from pattern i.
+    """
+    chosen, nearest = [first], distances_from(first)
     while len(chosen) < k:
-        odds = np.minimum(odds, cdist(X[chosen[-1:]], X, "sqeuclidean")[0])
-        ladder = odds.cumsum()
-        chosen.append(int(ladder.searchsorted(rng.uniform(0, ladder[-1]))))
-    return X[chosen]
+        cumulative = nearest.cumsum()
+        chosen.append(int(cumulative.searchsorted(rng.uniform(0, cumulative[-1]))))
+        nearest = np.minimum(nearest, distances_from(chosen[-1]))
+    return chosen
 
 
 def starting_centers(X: Matrix, k: int, init: Data, rng: np.random.Generator) -> Matrix:
@@ -71,8 +51,9 @@ def starting_centers(X: Matrix, k: int, init: Data, rng: np.random.Generator) ->
         return check_centers("init", init, (k, X.shape[1]))
     check_choice("init", init, ["k-means++", "random"])
     if init == "random":
-        return X[rng.choice(len(X), k, replace=False)]
-    return kmeans_plus_plus(X, k, rng)
+        return X[rng.choice(len(X), k, replace=k > len(X))]
+    first = int(rng.integers(len(X)))
+    return X[kmeans_plus_plus(lambda i: cdist(X[i : i + 1], X, "sqeuclidean")[0], first, k, rng)]
 
 
 def check_centers(name: str, given: Data, shape: tuple[int, int]) -> Matrix:
@@ -86,18 +67,11 @@ def check_centers(name: str, given: Data, shape: tuple[int, int]) -> Matrix:
     return centers
 
 
-def check_magnitude(X: Matrix) -> Matrix:
-    """Refuse patterns whose squared distances would be infinite."""
-    if max(X.max(), -X.min()) > LARGEST:
-        raise ValueError(f"X holds values beyond {LARGEST:.0e}, too large to square. Rescale it.")
-    return X
-
-
 def check_patterns(estimator: Any, X: Data, count: str = "n_clusters") -> Matrix:
     """Validate X, which needs a pattern for each cluster. `count` names their parameter."""
     k = getattr(estimator, count)
     check_integer(count, k)
-    X = check_magnitude(check_unlabelled(estimator, X, order="C"))
+    X = check_magnitude(check_data(estimator, X, order="C"))
     if k > len(X):
         raise ValueError(f"{count} is {k}, but there are only {len(X)} patterns.")
     return X
@@ -110,6 +84,23 @@ def warn_if_too_few(X: Matrix, labels: Indices, k: int) -> None:
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
+def best_run(
+    model: Any, name: str, steps: Callable[[], Iterator], random: bool, size: int, best: Any = min
+) -> Run:
+    """Follow `steps()` from `n_init` starts, or from one if it is not `random`, and keep the best.
+
+    It goes into the model's `history_`. A step holds `size` numbers, and ends in the objective.
+    """
+    check_integer("n_init", model.n_init)
+    count = model.n_init if random else 1
+    runs = (follow(steps(), model.max_iter, recorder_for(size)) for _ in range(count))
+    run = best(runs, key=lambda run: run.history[-1][-1])
+    if not run.converged:
+        warn_at_cap(name, model.max_iter)
+    model.history_, model.n_iter_ = run.history, run.n_iter
+    return run
+
+
 class CenterClusterer(ClusterMixin, BaseEstimator):
     """A clusterer whose result is `cluster_centers_`, so that it can label new patterns."""
 
@@ -117,32 +108,20 @@ class CenterClusterer(ClusterMixin, BaseEstimator):
 
     def predict(self, X: Data) -> Indices:
         """The nearest centre of each pattern, and the first of equally near: (p, n) -> (p,)."""
-        return assign(check_magnitude(check_query(self, X)), self.cluster_centers_)[0]
+        return nearest_center(check_magnitude(check_query(self, X)), self.cluster_centers_)
 
 
-class RestartingClusterer(CenterClusterer):
-    """One that descends to a local minimum, and so tries several starts."""
+def fit_centers(model: Any, X: Matrix, algorithm: Callable[..., Iterator], name: str) -> float:
+    """Keep the best run of algorithm(X, centers, tolerance) in the model; give its objective."""
+    check_real("tol", model.tol)
+    k, rng = model.n_clusters, generator(model.random_state)
+    tolerance = model.tol * X.var(axis=0).mean()
 
-    n_clusters: int
-    init: Data
-    n_init: int
-    max_iter: int
-    tol: float
-    random_state: Seed
+    def steps() -> Iterator:
+        return algorithm(X, starting_centers(X, k, model.init, rng), tolerance)
 
-    def _fit_best_run(self, X: Matrix, steps: Algorithm, name: str) -> float:
-        """Run an algorithm from `n_init` starts, keep the best run, and return its objective."""
-        check_integer("n_init", self.n_init)
-        check_integer("max_iter", self.max_iter)
-        check_real("tol", self.tol)
-        rng, tolerance = generator(self.random_state), self.tol * X.var(axis=0).mean()
-        n_runs = self.n_init if isinstance(self.init, str) else 1
-        starts = (starting_centers(X, self.n_clusters, self.init, rng) for _ in range(n_runs))
-        runs = (follow(steps(X, start, tolerance), self.max_iter, start.size) for start in starts)
-        self.history_, self.n_iter_, converged = min(runs, key=lambda run: run.history[-1][1])
-        self.cluster_centers_, objective = self.history_[-1]
-        self.labels_ = assign(X, self.cluster_centers_)[0]
-        if not converged:
-            warn_at_cap(name, self.max_iter)
-        warn_if_too_few(X, self.labels_, self.n_clusters)
-        return objective
+    run = best_run(model, name, steps, isinstance(model.init, str), k * X.shape[1])
+    model.cluster_centers_, objective = run.history[-1]
+    model.labels_ = nearest_center(X, model.cluster_centers_)
+    warn_if_too_few(X, model.labels_, k)
+    return objective

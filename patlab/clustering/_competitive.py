@@ -9,36 +9,21 @@ import numpy as np
 from patlab._core.history import recorder_for
 from patlab._core.types import Data, Indices, Matrix, Seed, Vector
 from patlab._core.validation import (
+    check_data,
     check_flag,
     check_integer,
+    check_magnitude,
     check_query,
     check_real,
-    check_unlabelled,
     generator,
 )
 from patlab.clustering._centers import (
     CenterClusterer,
-    assign,
-    check_magnitude,
     check_patterns,
+    nearest_center,
     starting_centers,
     warn_if_too_few,
 )
-
-
-class Step(NamedTuple):
-    """The units (k, n) after `seen` patterns, and the winner of the last: -1 at the start."""
-
-    centers: Matrix
-    seen: int
-    winner: int
-
-
-def shuffled(X: Matrix, rng: np.random.Generator) -> Iterator[Vector]:
-    """The patterns without end, in a new random order on each pass."""
-    while True:
-        for i in rng.permutation(len(X)):
-            yield X[i]
 
 
 def compete(
@@ -49,12 +34,26 @@ def compete(
     `counts` holds one more than each unit's wins so far, and is kept up to date.
     """
     for x in patterns:
-        gaps = x - units
-        distances = np.vecdot(gaps, gaps)
+        differences = x - units
+        distances = np.vecdot(differences, differences)
         winner = int((counts * distances if conscience else distances).argmin())
         counts[winner] += 1
-        units[winner] += (rate or 1 / counts[winner]) * gaps[winner]
+        units[winner] += (rate or 1 / counts[winner]) * differences[winner]
         yield winner
+
+
+def shuffled(X: Matrix, rng: np.random.Generator) -> Iterator[Vector]:
+    """The patterns without end, in a new random order on each pass."""
+    while True:
+        yield from (X[i] for i in rng.permutation(len(X)))
+
+
+class Step(NamedTuple):
+    """The units (k, n) after `seen` patterns, and the winner of the last: -1 at the start."""
+
+    centers: Matrix
+    seen: int
+    winner: int
 
 
 class CompetitiveLearning(CenterClusterer):
@@ -114,7 +113,6 @@ class CompetitiveLearning(CenterClusterer):
     def fit(self, X: Data, y: Data = None) -> Self:
         """Start afresh, and learn from `n_steps` of the patterns (m, n). y is ignored."""
         check_integer("n_steps", self.n_steps)
-        self._check_rule()
         rng = generator(self.random_state)
         X = self._start(X, rng)
         self._learn(X, islice(shuffled(X, rng), self.n_steps))
@@ -123,35 +121,31 @@ class CompetitiveLearning(CenterClusterer):
 
     def partial_fit(self, X: Data, y: Data = None) -> Self:
         """Go on learning from each of the patterns (m, n) once, in the order given."""
-        self._check_rule()
-        if hasattr(self, "cluster_centers_"):
+        if hasattr(self, "labels_"):
             X = check_magnitude(check_query(self, X))
         else:
             X = self._start(X, generator(self.random_state))
-        self._learn(X, X)
-        return self
-
-    def _check_rule(self) -> None:
-        if self.learning_rate is not None:
-            check_real("learning_rate", self.learning_rate, high=1, strict=True)
-        check_flag("conscience", self.conscience)
+        return self._learn(X, X)
 
     def _start(self, X: Data, rng: np.random.Generator) -> Matrix:
         check_integer("n_clusters", self.n_clusters)
-        if isinstance(self.init, str):
-            X = check_patterns(self, X)
-        else:  # a stream may then begin with fewer patterns than there are units
-            X = check_magnitude(check_unlabelled(self, X))
+        # With given units, a stream may begin with fewer patterns than there are units.
+        given = not isinstance(self.init, str)
+        X = check_magnitude(check_data(self, X)) if given else check_patterns(self, X)
         self.cluster_centers_ = starting_centers(X, self.n_clusters, self.init, rng)
         self.wins_ = np.zeros(self.n_clusters, dtype=np.int64)
         self._recorder = recorder_for(self.cluster_centers_.size)
         self._recorder.add(Step(self.cluster_centers_, 0, -1))
         return X
 
-    def _learn(self, X: Matrix, patterns: Iterable[Vector]) -> None:
+    def _learn(self, X: Matrix, patterns: Iterable[Vector]) -> Self:
+        if self.learning_rate is not None:
+            check_real("learning_rate", self.learning_rate, high=1, strict=True)
+        check_flag("conscience", self.conscience)
         units, counts = self.cluster_centers_.copy(), self.wins_ + 1
         winners = compete(patterns, units, counts, self.learning_rate, self.conscience)
         for seen, winner in enumerate(winners, start=int(self.wins_.sum()) + 1):
             self._recorder.add(Step(units.copy(), seen, winner))
         self.cluster_centers_, self.wins_, self.history_ = units, counts - 1, self._recorder.steps
-        self.labels_ = assign(X, units)[0]
+        self.labels_ = nearest_center(X, units)
+        return self

@@ -8,19 +8,26 @@ import numpy as np
 
 from patlab._core.arrays import in_blocks, squared_distances
 from patlab._core.types import Data, Matrix, Seed
-from patlab._core.validation import check_query, check_real
-from patlab.clustering._centers import RestartingClusterer, check_magnitude, check_patterns
+from patlab._core.validation import check_magnitude, check_query, check_real
+from patlab.clustering._centers import CenterClusterer, check_patterns, fit_centers
 
 
-class Step(NamedTuple):
-    """Centres (k, n), and the objective J at the best memberships for them."""
+def fuzzy_steps(X: Matrix, centers: Matrix, tolerance: float, q: float) -> Iterator["Step"]:
+    """Alternate memberships and weighted means, yielding each step, until the centres settle."""
+    moved = np.inf
+    while True:
+        distances = squared_distances(centers, X)
+        weights = memberships(distances, q) ** q
+        yield Step(centers, float(np.vdot(weights, distances)))
+        if moved <= tolerance:
+            return
+        totals = weights.sum(axis=1, keepdims=True)
+        means = np.divide(weights @ X, totals, out=centers.copy(), where=totals > 1e-300)
+        centers, moved = means, np.sum((means - centers) ** 2)
 
-    centers: Matrix
-    objective: float
 
-
-def share_out(distances: Matrix, q: float) -> Matrix:
-    """Memberships u ∝ (1/d²)^(1/(q - 1)), from squared distances: (k, m) -> (k, m).
+def memberships(distances: Matrix, q: float) -> Matrix:
+    """u ∝ (1/d²)^(1/(q - 1)), from squared distances: (k, m) -> (k, m).
 
     Measured against each pattern's least distance, the powers cannot overflow, and a pattern
     that lies on a centre belongs wholly to it.
@@ -31,21 +38,14 @@ def share_out(distances: Matrix, q: float) -> Matrix:
     return closeness / closeness.sum(axis=0)
 
 
-def fuzzy_steps(X: Matrix, centers: Matrix, tolerance: float, q: float) -> Iterator[Step]:
-    """Alternate sharing out and weighted averaging, yielding each step, until the centres rest."""
-    moved = np.inf
-    while True:
-        distances = squared_distances(centers, X)
-        weights = share_out(distances, q) ** q
-        yield Step(centers, float(np.vdot(weights, distances)))
-        if moved <= tolerance:
-            return
-        totals = weights.sum(axis=1, keepdims=True)
-        means = np.divide(weights @ X, totals, out=centers.copy(), where=totals > 1e-300)
-        centers, moved = means, np.sum((means - centers) ** 2)
+class Step(NamedTuple):
+    """Centres (k, n), and the objective J at the best memberships for them."""
+
+    centers: Matrix
+    objective: float
 
 
-class FuzzyKMeans(RestartingClusterer):
+class FuzzyKMeans(CenterClusterer):
     """Minimise J = Σᵢ Σⱼ uᵢⱼ^q ‖xᵢ - μⱼ‖², where each pattern's memberships uᵢⱼ sum to 1.
 
     This is also called fuzzy c-means. A centre in which no pattern has any membership stays
@@ -111,14 +111,11 @@ class FuzzyKMeans(RestartingClusterer):
         X = check_patterns(self, X)
         check_real("fuzziness", self.fuzziness, low=1, strict=True)
         steps = partial(fuzzy_steps, q=self.fuzziness)
-        self.objective_ = self._fit_best_run(X, steps, "Fuzzy k-means")
+        self.objective_ = fit_centers(self, X, steps, "Fuzzy k-means")
         return self
 
     def memberships(self, X: Data) -> Matrix:
         """How much each pattern belongs to each cluster; rows sum to 1: (p, n) -> (p, k)."""
-        X, centers = check_magnitude(check_query(self, X)), self.cluster_centers_
-        return in_blocks(
-            lambda block: share_out(squared_distances(block, centers).T, self.fuzziness).T,
-            X,
-            max(centers.shape),
-        )
+        X = check_magnitude(check_query(self, X))
+        distances = in_blocks(partial(squared_distances, B=self.cluster_centers_), X, X.shape[1])
+        return memberships(distances.T, self.fuzziness).T

@@ -4,9 +4,43 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csc_array
 
-from patlab._core.types import Data, Matrix, Seed
-from patlab.clustering._centers import RestartingClusterer, assign, check_patterns, cluster_means
+from patlab._core.types import Data, Indices, Matrix, Seed
+from patlab.clustering._centers import CenterClusterer, check_patterns, fit_centers, nearest_center
+
+
+def lloyd(X: Matrix, centers: Matrix) -> Iterator["Step"]:
+    """Alternate assignment and averaging, yielding each step, until no centre moves."""
+    while True:
+        labels = nearest_center(X, centers)
+        squared_errors = (X - centers.take(labels, axis=0)) ** 2
+        yield Step(centers, inertia=float(squared_errors.sum()))
+        previous, centers = centers, cluster_means(X, labels, len(centers), squared_errors)
+        if np.array_equal(centers, previous):
+            return
+
+
+def cluster_means(X: Matrix, labels: Indices, k: int, squared_errors: Matrix) -> Matrix:
+    """Each cluster's mean. An empty cluster takes the pattern farthest from its own centre."""
+    sizes = np.bincount(labels, minlength=k)
+    members = csc_array((np.ones(len(X)), labels, np.arange(len(X) + 1)), shape=(k, len(X)))
+    means = members @ X / np.maximum(sizes, 1)[:, None]
+    if n_empty := np.count_nonzero(sizes == 0):
+        means[sizes == 0] = X[np.argsort(-squared_errors.sum(axis=1), kind="stable")[:n_empty]]
+    return means
+
+
+def lloyd_to_tolerance(X: Matrix, centers: Matrix, tolerance: float) -> Iterator["Step"]:
+    """Stop sooner: when the inertia stops falling, or the centres hardly move and none is empty."""
+    previous = Step(centers + np.inf, np.inf)
+    for step in lloyd(X, centers):
+        yield step
+        moved = np.sum((step.centers - previous.centers) ** 2)
+        settled = moved <= tolerance and len(set(nearest_center(X, step.centers))) == len(centers)
+        if settled or step.inertia >= previous.inertia:
+            return
+        previous = step
 
 
 class Step(NamedTuple):
@@ -16,25 +50,7 @@ class Step(NamedTuple):
     inertia: float
 
 
-def lloyd(X: Matrix, centers: Matrix, tolerance: float) -> Iterator[Step]:
-    """Alternate assignment and averaging, yielding each step, until the centres rest."""
-    k, moved, before = len(centers), np.inf, np.inf
-    while True:
-        labels, distances = assign(X, centers)
-        inertia = float(distances.sum())
-        yield Step(centers, inertia)
-        empty = np.bincount(labels, minlength=k) == 0
-        if inertia >= before or (moved <= tolerance and not empty.any()):
-            return
-        means = cluster_means(X, labels, k)
-        if empty.any():  # an idle centre moves to the pattern that is served worst
-            means[empty] = X[np.argsort(-distances, kind="stable")[: empty.sum()]]
-        centers, moved, before = means, np.sum((means - centers) ** 2), inertia
-        if moved == 0:
-            return
-
-
-class KMeans(RestartingClusterer):
+class KMeans(CenterClusterer):
     """Seek k centres with the least inertia, J = Σᵢ minⱼ ‖xᵢ - μⱼ‖², by Lloyd's algorithm.
 
     A run ends at a local minimum, so the best of several is kept. A centre that is left
@@ -94,5 +110,5 @@ class KMeans(RestartingClusterer):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Cluster the patterns (m, n). y is ignored."""
-        self.inertia_ = self._fit_best_run(check_patterns(self, X), lloyd, "k-means")
+        self.inertia_ = fit_centers(self, check_patterns(self, X), lloyd_to_tolerance, "k-means")
         return self

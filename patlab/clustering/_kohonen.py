@@ -1,4 +1,4 @@
-"""Kohonen's map: units on a grid, where a winner drags its neighbours along."""
+"""Kohonen's self-organising map: units on a grid, where a winner's neighbours learn with it."""
 
 from collections.abc import Iterable, Iterator
 from typing import Self
@@ -6,44 +6,44 @@ from typing import Self
 import numpy as np
 
 from patlab._core.arrays import squared_distances
-from patlab._core.history import recorder_for
+from patlab._core.history import follow, recorder_for
 from patlab._core.types import Data, Matrix, Seed, Vector
 from patlab._core.validation import (
     check_choice,
+    check_data,
     check_integer,
+    check_magnitude,
+    check_memory,
     check_real,
-    check_square,
-    check_unlabelled,
     generator,
 )
-from patlab.clustering._centers import CenterClusterer, assign, check_centers, check_magnitude
+from patlab.clustering._centers import CenterClusterer, nearest_center, starting_centers
 from patlab.clustering._competitive import Step, shuffled
 
 FINAL_RATE = 0.02  # of a map's first learning rate
 
 
-def organise(
-    patterns: Iterable[Vector], units: Matrix, apart: Matrix, rates: Vector, radii: Vector
-) -> Iterator[int]:
-    """Move each pattern's winner and its neighbours towards it, in place, and yield the winner.
-
-    `apart` holds the squared distances between the units on the map's grid, (k, k).
-    """
-    for x, rate, radius in zip(patterns, rates, radii):
-        gaps = x - units
-        winner = int(np.vecdot(gaps, gaps).argmin())
-        pull = rate * np.exp(apart[winner] / (-2 * radius**2))
-        units += pull[:, None] * gaps
-        yield winner
+def self_organise(
+    patterns: Iterable[Vector], units: Matrix, grid: Matrix, rates: Vector, radii: Vector
+) -> Iterator[Step]:
+    """Move each pattern's winner, and its neighbours on the grid (k, 2), towards the pattern."""
+    grid_distances = squared_distances(grid, grid)
+    yield Step(units, 0, -1)
+    for seen, (x, rate, radius) in enumerate(zip(patterns, rates, radii), start=1):
+        differences = x - units
+        winner = int(np.vecdot(differences, differences).argmin())
+        neighbourhood = np.exp(grid_distances[winner] / (-2 * radius**2))
+        units = units + (rate * neighbourhood)[:, None] * differences
+        yield Step(units, seen, winner)
 
 
 class KohonenMap(CenterClusterer):
-    """A self-organising map: competitive learning in which the winner drags its neighbours.
+    """A self-organising map: competitive learning in which the winner's neighbours learn too.
 
     The units sit on a grid. For each pattern every unit moves by w ← w + η h (x - w), where
     h = exp(-g²/2r²) and g is its distance from the winner on the grid. Over `n_steps` patterns
     the radius r shrinks geometrically, and η falls likewise to a fiftieth of its first value.
-    There is no stopping rule. The limit is 10,000 units.
+    There is no stopping rule.
 
     Parameters
     ----------
@@ -97,21 +97,17 @@ class KohonenMap(CenterClusterer):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Lay the map over the patterns (m, n). y is ignored."""
-        X = check_magnitude(check_unlabelled(self, X))
+        X = check_magnitude(check_data(self, X))
         self._check_parameters()
         rng, grid = generator(self.random_state), np.argwhere(np.ones(self.shape))
         radius = max(self.shape) / 2 if self.radius is None else self.radius
         radii = np.geomspace(radius, self.final_radius, self.n_steps)
         rates = self.learning_rate * np.geomspace(1, FINAL_RATE, self.n_steps)
-        units, places = self._start(X, len(grid), rng), grid.astype(float)
-
-        recorder = recorder_for(units.size)
-        recorder.add(Step(units.copy(), 0, -1))
-        winners = organise(shuffled(X, rng), units, squared_distances(places, places), rates, radii)
-        for seen, winner in enumerate(winners, start=1):
-            recorder.add(Step(units.copy(), seen, winner))
-        self.cluster_centers_, self.positions_, self.history_ = units, grid, recorder.steps
-        self.labels_ = assign(X, units)[0]
+        units = starting_centers(X, len(grid), self.init, rng)
+        steps = self_organise(shuffled(X, rng), units, grid.astype(float), rates, radii)
+        self.history_ = follow(steps, self.n_steps, recorder_for(units.size)).history
+        self.cluster_centers_, self.positions_ = self.history_[-1].centers, grid
+        self.labels_ = nearest_center(X, self.cluster_centers_)
         return self
 
     def _check_parameters(self) -> None:
@@ -119,15 +115,11 @@ class KohonenMap(CenterClusterer):
             raise ValueError(f"shape must be a pair, (rows, columns), not {self.shape!r}.")
         for side in self.shape:
             check_integer("Each side in shape", side)
-        check_square("A Kohonen map", self.shape[0] * self.shape[1], "units")
+        check_memory("A Kohonen map", self.shape[0] * self.shape[1], "units")
         check_real("learning_rate", self.learning_rate, high=1, strict=True)
         if self.radius is not None:
             check_real("radius", self.radius, low=0.001)
         check_real("final_radius", self.final_radius, low=0.001)
         check_integer("n_steps", self.n_steps)
-
-    def _start(self, X: Matrix, k: int, rng: np.random.Generator) -> Matrix:
-        if not isinstance(self.init, str):
-            return check_centers("init", self.init, (k, X.shape[1]))
-        check_choice("init", self.init, ["random"])
-        return X[rng.choice(len(X), k, replace=k > len(X))]
+        if isinstance(self.init, str):
+            check_choice("init", self.init, ["random"])

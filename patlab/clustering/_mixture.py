@@ -5,56 +5,36 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg.lapack import dtrtri
 from sklearn.base import BaseEstimator, DensityMixin
 
 from patlab._core.arrays import in_blocks, one_hot
-from patlab._core.history import Run, follow
+from patlab._core.linear_algebra import log_gaussian
 from patlab._core.types import Data, Indices, Matrix, Seed, Vector
 from patlab._core.validation import (
     check_choice,
-    check_integer,
+    check_magnitude,
+    check_memory,
     check_query,
     check_real,
-    check_square,
     generator,
-    warn_at_cap,
 )
-from patlab.clustering._centers import check_centers, check_magnitude, check_patterns
+from patlab.clustering._centers import best_run, check_centers, check_patterns
 from patlab.clustering._kmeans import KMeans
 
-NEGLIGIBLE = 1e-100  # the share of each pattern that keeps a forsaken component defined
+Mixture = tuple[Vector, Matrix, Matrix]  # the weights, means and covariances of the components
+NEGLIGIBLE = 1e-100  # the responsibility that keeps a component without patterns defined
 
 
-class Mixture(NamedTuple):
-    """Weights (k,), means (k, n), and covariances (k, n, n), diagonals (k, n) or variances (k,)."""
-
-    weights: Vector
-    means: Matrix
-    covariances: Matrix
-
-
-class Step(NamedTuple):
-    """A mixture, and the mean over the training patterns of log p(x) under it."""
-
-    weights: Vector
-    means: Matrix
-    covariances: Matrix
-    log_likelihood: float
-
-
-def log_gaussian(X: Matrix, mean: Vector, covariance: Matrix) -> Vector:
-    """log N(x; μ, Σ) for each pattern. Σ is a matrix, its diagonal, or one variance for all."""
-    deviations = (X - mean).T
-    if covariance.ndim == 2:
-        root = np.linalg.cholesky(covariance)  # Σ = LLᵀ, so L⁻¹(x - μ) has unit covariance
-        scales, white = root.diagonal(), dtrtri(root, lower=True)[0] @ deviations
-    elif (covariance > 0).all():
-        scales = np.sqrt(covariance) * np.ones_like(mean)
-        white = deviations / scales[:, None]
-    else:
-        raise np.linalg.LinAlgError("A variance is zero.")
-    return -np.einsum("ij,ij->j", white, white) / 2 - np.log(math.sqrt(2 * math.pi) * scales).sum()
+def em(X: Matrix, mixture: Mixture, shape: str, ridge: float, tol: float) -> Iterator["Step"]:
+    """Alternate the two steps until the likelihood levels off, yielding each mixture."""
+    before = -math.inf
+    while True:
+        responsibilities, log_densities = expectation(X, mixture)
+        log_likelihood = float(log_densities.mean())
+        yield Step(*mixture, log_likelihood)
+        if abs(log_likelihood - before) <= tol:
+            return
+        mixture, before = maximisation(X, responsibilities, shape, ridge), log_likelihood
 
 
 def expectation(X: Matrix, mixture: Mixture) -> tuple[Matrix, Vector]:
@@ -67,40 +47,37 @@ def expectation(X: Matrix, mixture: Mixture) -> tuple[Matrix, Vector]:
 
 
 def maximisation(X: Matrix, responsibilities: Matrix, shape: str, ridge: float) -> Mixture:
-    """The M step: each component's weight, mean and covariance, from its share of each pattern."""
-    shares = np.where(responsibilities.sum(axis=0) > NEGLIGIBLE, responsibilities, NEGLIGIBLE).T
-    counts = shares.sum(axis=1)
-    shares /= counts[:, None]
-    means = shares @ X
-    covariances = [spread(X - mean, share, shape, ridge) for mean, share in zip(means, shares)]
-    return Mixture(counts / counts.sum(), means, np.array(covariances))
+    """The M step: each component's weight, and the weighted mean and covariance of the patterns."""
+    R = np.where(responsibilities.sum(axis=0) > NEGLIGIBLE, responsibilities, NEGLIGIBLE).T
+    counts = R.sum(axis=1)
+    R = R / counts[:, None]
+    means = R @ X
+    covariances = [covariance(X - mean, r, shape, ridge) for mean, r in zip(means, R)]
+    return counts / counts.sum(), means, np.array(covariances)
 
 
-def spread(deviations: Matrix, shares: Vector, shape: str, ridge: float) -> Matrix:
-    """Σ share · ddᵀ + ridge · I: all of it, or its diagonal, or the mean of its diagonal."""
+def covariance(deviations: Matrix, weights: Vector, shape: str, ridge: float) -> Matrix:
+    """Σ weight · ddᵀ + ridge · I: all of it, or its diagonal, or the mean of its diagonal."""
     if shape == "full":
-        scaled = deviations * np.sqrt(shares)[:, None]
+        scaled = deviations * np.sqrt(weights)[:, None]
         return scaled.T @ scaled + ridge * np.eye(deviations.shape[1])
-    variances = shares @ deviations**2 + ridge
+    variances = weights @ deviations**2 + ridge
     return variances if shape == "diag" else variances.mean()
 
 
-def em(X: Matrix, mixture: Mixture, shape: str, ridge: float, tol: float) -> Iterator[Step]:
-    """Alternate the two steps until the likelihood levels off, yielding each mixture."""
-    before = -math.inf
-    while True:
-        responsibilities, log_densities = expectation(X, mixture)
-        log_likelihood = float(log_densities.mean())
-        yield Step(*mixture, log_likelihood)
-        if abs(log_likelihood - before) <= tol:
-            return
-        mixture, before = maximisation(X, responsibilities, shape, ridge), log_likelihood
+class Step(NamedTuple):
+    """A mixture, and the mean over the training patterns of log p(x) under it."""
+
+    weights: Vector
+    means: Matrix
+    covariances: Matrix  # (k, n, n), or their diagonals (k, n), or one variance each (k,)
+    log_likelihood: float
 
 
 class GaussianMixture(DensityMixin, BaseEstimator):
-    """Model the density as p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ), by climbing the likelihood with EM.
+    """Model the density as p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ), maximising the likelihood with EM.
 
-    EM ends at a local maximum. Full covariances are limited to 4,000/√k features.
+    EM ends at a local maximum.
 
     Parameters
     ----------
@@ -165,23 +142,29 @@ class GaussianMixture(DensityMixin, BaseEstimator):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Fit the mixture to the patterns (m, n). y is ignored."""
-        # Every step sweeps down the columns, which is quickest when they are stored whole.
+        # Every step reads down the columns, which is quickest when they are stored whole.
         X = np.asfortranarray(check_patterns(self, X, "n_components"))
-        self._check_parameters(X.shape[1])
-        rng, n_runs = generator(self.random_state), self.n_init if self.means_init is None else 1
-        runs = (self._run(X, self._start(X, rng)) for _ in range(n_runs))
+        check_choice("covariance_type", self.covariance_type, ["full", "diag", "spherical"])
+        check_real("reg_covar", self.reg_covar)
+        check_real("tol", self.tol)
+        k, n, full = self.n_components, X.shape[1], self.covariance_type == "full"
+        if full:  # the histories of two runs may be held at once
+            check_memory(f"A mixture of {k} Gaussians", n, "features", matrices=12 * k + 4)
+        rng, size = generator(self.random_state), k * n * (n + 1 if full else 2)
+
+        def steps() -> Iterator[Step]:
+            return em(X, self._start(X, rng), self.covariance_type, self.reg_covar, self.tol)
+
         try:
-            best = max(runs, key=lambda run: run.history[-1].log_likelihood)
+            run = best_run(self, "EM", steps, self.means_init is None, size, best=max)
         except np.linalg.LinAlgError:
             raise ValueError(
                 "A component's covariance is singular: its patterns are too few, or do not vary "
                 "in some direction. Standardise the features, raise reg_covar, or lower "
                 "n_components."
             ) from None
-        self.history_, self.n_iter_, self.converged_ = best
-        self.weights_, self.means_, self.covariances_, self.lower_bound_ = self.history_[-1]
-        if not self.converged_:
-            warn_at_cap("EM", self.max_iter)
+        self.converged_ = run.converged
+        self.weights_, self.means_, self.covariances_, self.lower_bound_ = run.history[-1]
         return self
 
     def score_samples(self, X: Data) -> Vector:
@@ -206,31 +189,13 @@ class GaussianMixture(DensityMixin, BaseEstimator):
 
     def _expect(self, X: Data, part: int) -> Matrix:
         X = check_magnitude(check_query(self, X))
-        mixture = Mixture(self.weights_, self.means_, self.covariances_)
-        return in_blocks(
-            lambda block: expectation(np.asfortranarray(block), mixture)[part],
-            X,
-            max(self.means_.shape),
-        )
-
-    def _check_parameters(self, n: int) -> None:
-        check_choice("covariance_type", self.covariance_type, ["full", "diag", "spherical"])
-        check_real("reg_covar", self.reg_covar)
-        check_integer("n_init", self.n_init)
-        check_integer("max_iter", self.max_iter)
-        check_real("tol", self.tol)
-        if self.covariance_type == "full":
-            k = self.n_components
-            check_square(f"Each of {k} components", n, "features", int(4000 / math.sqrt(k)))
+        mixture, width = (self.weights_, self.means_, self.covariances_), max(self.means_.shape)
+        return in_blocks(lambda rows: expectation(np.asfortranarray(rows), mixture)[part], X, width)
 
     def _start(self, X: Matrix, rng: np.random.Generator) -> Mixture:
         k, form = self.n_components, (self.covariance_type, self.reg_covar)
-        if self.means_init is not None:
-            means = check_centers("means_init", self.means_init, (k, X.shape[1]))
-            return maximisation(X, np.ones((len(X), k)), *form)._replace(means=means)
-        labels = KMeans(k, n_init=1, random_state=rng).fit(X).labels_
-        return maximisation(X, one_hot(labels, k), *form)
-
-    def _run(self, X: Matrix, start: Mixture) -> Run:
-        steps = em(X, start, self.covariance_type, self.reg_covar, self.tol)
-        return follow(steps, self.max_iter, start.means.size + start.covariances.size)
+        if self.means_init is None:
+            labels = KMeans(k, n_init=1, random_state=rng).fit_predict(X)
+            return maximisation(X, one_hot(labels, k), *form)
+        weights, _, covariances = maximisation(X, np.ones((len(X), k)), *form)
+        return weights, check_centers("means_init", self.means_init, (k, X.shape[1])), covariances

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils import check_array
 
-from patlab._core.arrays import BLOCK, squared_distances
+from patlab._core.arrays import in_blocks, squared_distances
 from patlab._core.types import Data, Indices, Matrix, Seed, Vector
-from patlab._core.validation import check_choice, check_integer, generator
-from patlab.clustering._centers import check_magnitude
+from patlab._core.validation import check_choice, check_integer, check_magnitude, generator
 from patlab.clustering._kmeans import KMeans
 
 MAX_SILHOUETTE = 100_000  # patterns, whose 10¹⁰ distances take about a minute
@@ -62,8 +61,8 @@ def silhouette_score(X: Data, labels: Data) -> float:
         )
     order = codes.argsort(kind="stable")
     X, codes = X[order], codes[order]
-    blocks = np.array_split(np.arange(len(X)), 1 + len(X) // max(64, BLOCK // len(X)))
-    return float(np.concatenate([silhouettes(X, codes, rows) for rows in blocks]).mean())
+    scores = in_blocks(lambda rows: silhouettes(X, codes, rows), np.arange(len(X)), len(X))
+    return float(scores.mean())
 
 
 class Gap(NamedTuple):

@@ -4,52 +4,64 @@ import warnings
 from typing import Self
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import eigsh
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from patlab._core.arrays import squared_distances
-from patlab._core.eigen import by_lapack, signs
+from patlab._core.arrays import in_blocks, squared_distances
 from patlab._core.gram import gram
-from patlab._core.types import Data, Kernel, Matrix, Seed
-from patlab._core.validation import check_integer, check_square
+from patlab._core.linear_algebra import leading_eigenvectors, signs
+from patlab._core.types import Data, Indices, Kernel, Mask, Matrix, Seed, Vector
+from patlab._core.validation import check_integer, check_memory
 from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.clustering._kmeans import KMeans
 from patlab.kernels import _KernelMixin
 
-MAX_PATTERNS = 5_000  # several m × m matrices are held, and the time grows as m³
-SPARE = 8  # eigenvalues kept beyond the k-th, to show the gap
 
+def spectral_embedding(A: Matrix, k: int) -> tuple[Vector, Matrix]:
+    """The leading eigenvalues of D^(-1/2) A D^(-1/2), and k coordinates for each pattern.
 
-def neighbour_graph(X: Matrix, n_neighbors: int) -> Matrix:
-    """1 for two patterns that are among each other's nearest, 1/2 if only one of them is."""
-    distances = squared_distances(X, X)
-    np.fill_diagonal(distances, np.inf)
-    reach = np.partition(distances, n_neighbors - 1, axis=1)[:, [n_neighbors - 1]]
-    chosen = (distances <= reach) / 2
-    return chosen + chosen.T
-
-
-def normalise(A: Matrix) -> Matrix:
-    """D^(-1/2) A D^(-1/2), where the diagonal matrix D holds the degrees, the row sums of A."""
+    D holds the degrees, the row sums of A. The identity less this matrix is the normalised
+    graph Laplacian. Eight more eigenvalues than k are given, to show the eigengap.
+    """
     degrees = A.sum(axis=1)
-    alone = degrees == 0
-    scale = 1 / np.sqrt(np.where(alone, 1, degrees))
+    scale = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
     N = scale[:, None] * A * scale
-    N[alone, alone] = 1  # a pattern without links is a whole piece of the graph
-    return N
+    N[degrees == 0, degrees == 0] = 1  # a pattern without links is a component of the graph
+    values, vectors = graph_eigenvectors(N, min(k + 8, len(A)))
+    coordinates = vectors[:k].T * signs(vectors[:k])
+    lengths = np.linalg.norm(coordinates, axis=1, keepdims=True)
+    return values, coordinates / np.where(lengths > 0, lengths, 1)
 
 
-def unit_rows(V: Matrix) -> Matrix:
-    """Each row divided by its length; a row of zeros stays as it is."""
-    lengths = np.linalg.norm(V, axis=1, keepdims=True)
-    return V / np.where(lengths > 0, lengths, 1)
+def graph_eigenvectors(N: Matrix, q: int) -> tuple[Vector, Matrix]:
+    """`leading_eigenvectors`, but many times faster for a large graph with few links."""
+    if len(N) < max(2000, 20 * q) or np.count_nonzero(N) > 0.02 * N.size:
+        return leading_eigenvectors(N, q)
+    # The wanted eigenvalues crowd just below 1. Inverting N - 1.000000001·I spreads them out.
+    start = np.random.default_rng(0).uniform(-1, 1, len(N))
+    values, vectors = eigsh(sparse.csc_array(N), q, sigma=1 + 1e-9, v0=start)
+    return values[::-1], vectors.T[::-1]
+
+
+def neighbour_graph(X: Matrix, k: int) -> Matrix:
+    """1 for two patterns that are among each other's k nearest, 1/2 if only one of them is."""
+
+    def neighbours(rows: Indices) -> Mask:
+        distances = squared_distances(X[rows], X)
+        distances[np.arange(len(rows)), rows] = np.inf
+        return distances <= np.partition(distances, k - 1, axis=1)[:, [k - 1]]
+
+    links = in_blocks(neighbours, np.arange(len(X)), len(X)).astype(np.uint8)
+    return (links + links.T) / 2
 
 
 class SpectralClustering(_KernelMixin, ClusterMixin, BaseEstimator):
     """Cut a graph of affinities where its links are weak, as Ng, Jordan and Weiss do.
 
     The k leading eigenvectors of D^(-1/2) A D^(-1/2) give each pattern k coordinates. These are
-    scaled to length 1 and clustered by k-means. If the graph is in more than k pieces the
-    result is arbitrary, and there is a warning. The limit is 5,000 patterns.
+    scaled to length 1 and clustered by k-means. If the graph has more than k connected
+    components the result is arbitrary, and there is a warning.
 
     Parameters
     ----------
@@ -102,20 +114,17 @@ class SpectralClustering(_KernelMixin, ClusterMixin, BaseEstimator):
     def fit(self, X: Data, y: Data = None) -> Self:
         """Cluster the patterns (m, n). y is ignored."""
         X, k = check_patterns(self, X), self.n_clusters
-        check_square("Spectral clustering", len(X), limit=MAX_PATTERNS)
+        check_memory("Spectral clustering", len(X), matrices=4)
         check_integer("n_init", self.n_init)
         warn_if_too_few(X, np.unique(X, axis=0, return_inverse=True)[1].ravel(), k)
         self.affinity_matrix_ = self._affinities(X)
-        # Well parted clusters have nearly equal eigenvalues, on which quicker solvers stall.
-        N = normalise(self.affinity_matrix_)
-        self.eigenvalues_, vectors = by_lapack(N, min(k + SPARE, len(X)))
+        self.eigenvalues_, self.embedding_ = spectral_embedding(self.affinity_matrix_, k)
         if 1 < k < len(X) and self.eigenvalues_[k] > 1 - 1e-12:
             warnings.warn(
-                f"The graph of affinities is in more than {k} pieces, so their grouping is "
+                f"The graph of affinities has more than {k} components, so their grouping is "
                 "arbitrary. Widen the kernel, or raise n_neighbors or n_clusters.",
                 stacklevel=2,
             )
-        self.embedding_ = unit_rows(vectors[:k].T * signs(vectors[:k]))
         kmeans = KMeans(k, n_init=self.n_init, random_state=self.random_state)
         self.labels_ = kmeans.fit(self.embedding_).labels_
         return self

@@ -1,41 +1,36 @@
 """Support vector clustering: the smallest sphere in feature space, seen from the input space."""
 
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from patlab._core.gram import expansion, gram, safe_origin, self_similarity
+from patlab._core.gram import expansion, gram, gram_diagonal
 from patlab._core.types import Data, Indices, Kernel, Mask, Matrix, Vector
 from patlab._core.validation import (
+    check_data,
     check_integer,
+    check_magnitude,
+    check_memory,
     check_query,
     check_real,
-    check_square,
-    check_unlabelled,
 )
-from patlab.clustering._centers import assign, check_magnitude
+from patlab.clustering._centers import nearest_center
 from patlab.kernels import Gaussian, _KernelMixin
 from patlab.optimize import smo
 
-MAX_PATTERNS = 3_000  # every pair may need its segment tested against every support vector
+
+def smallest_sphere(K: Matrix, nu: float, **options: Any) -> Any:
+    """The α of the centre: maximise Σ αᵢKᵢᵢ - αᵀKα, with Σα = 1 and 0 ≤ α ≤ C = 1/(νm)."""
+    C = 1 / (nu * len(K))
+    # Start with the first coefficients at C until they sum to 1, as most will end at zero.
+    start = np.diff(np.minimum(min(C, 1) * np.arange(len(K) + 1), 1)).clip(max=C)
+    return smo(K, K.diagonal() / 2, 0, C, start, **options)
 
 
-def joined(start: Vector, ends: Matrix, inside: Callable[[Matrix], Mask], n_points: int) -> Indices:
-    """Which ends can be reached from the start by a straight line that stays inside."""
-    fractions = np.arange(1, n_points + 1) / (n_points + 1)
-    # A gap is likeliest half way, so one look there disposes of most lines.
-    middle = fractions[n_points // 2]
-    hopeful = np.flatnonzero(inside(start + middle * (ends - start)))
-    if not len(hopeful):
-        return hopeful
-    points = start + fractions[:, None, None] * (ends[hopeful] - start)
-    return hopeful[inside(points.reshape(-1, len(start))).reshape(n_points, -1).all(axis=0)]
-
-
-def flood(X: Matrix, inside: Callable[[Matrix], Mask], n_points: int) -> Indices:
-    """Number the groups of patterns that chains of such lines connect: (m, n) -> (m,)."""
+def connected_components(X: Matrix, inside: Callable[[Matrix], Mask], n_points: int) -> Indices:
+    """Number the groups of patterns that chains of straight lines join inside the sphere."""
     labels = np.full(len(X), -1)
     while (labels < 0).any():
         frontier = [labels.argmin()]
@@ -47,13 +42,22 @@ def flood(X: Matrix, inside: Callable[[Matrix], Mask], n_points: int) -> Indices
     return labels
 
 
+def joined(start: Vector, ends: Matrix, inside: Callable[[Matrix], Mask], n_points: int) -> Indices:
+    """Which ends can be reached from the start by a straight line that stays inside."""
+    fractions = np.arange(1, n_points + 1) / (n_points + 1)
+    # A line is likeliest to leave the sphere half way, so one test there rules most lines out.
+    left = np.flatnonzero(inside(start + fractions[n_points // 2] * (ends - start)))
+    points = start + fractions[:, None, None] * (ends[left] - start)
+    return left[inside(points.reshape(-1, len(start))).reshape(n_points, len(left)).all(axis=0)]
+
+
 class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
     """Enclose the patterns in a sphere in feature space; its pieces in input space are clusters.
 
     The centre Σ αᵢ Φ(xᵢ) maximises Σ αᵢ k(xᵢ, xᵢ) - αᵀKα, with Σα = 1 and 0 ≤ αᵢ ≤ 1/(νm).
     Two patterns share a cluster if a chain of straight lines joins them inside the sphere.
     Patterns outside it are labelled -1. The method is that of Ben-Hur, Horn, Siegelmann and
-    Vapnik. The limit is 3,000 patterns, since the time can grow as m³.
+    Vapnik. The time can grow as m³, so it suits a few thousand patterns at most.
 
     Parameters
     ----------
@@ -76,7 +80,7 @@ class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
     n_clusters_ : int
     radius_ : float
     support_, support_vectors_, dual_coef_ : arrays of shapes (s,), (s, n) and (s,)
-        The positions, rows and weights α of the patterns on or outside the sphere.
+        The positions, rows and coefficients α of the patterns on or outside the sphere.
     n_iter_ : int
     history_ : list
         Steps of SMO, with `alpha` and `violation`.
@@ -112,16 +116,17 @@ class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
         if self.nu == 1:
             raise ValueError("nu must be below 1, or every pattern is an outlier.")
         check_integer("n_points", self.n_points)
-        X = check_magnitude(check_unlabelled(self, X))
-        check_square("Support vector clustering", len(X), limit=MAX_PATTERNS)
-        self._origin = safe_origin(self._fit_kernel(X), X)
+        X = check_magnitude(check_data(self, X))
+        check_memory("Support vector clustering", len(X), matrices=3)
+        self._fit_kernel(X)
+        self._origin = self._choose_origin(X)
         alpha = self._fit_sphere(X - self._origin)
         self.support_ = np.flatnonzero(alpha)
         self.support_vectors_, self.dual_coef_ = X[self.support_], alpha[self.support_]
 
         within = self._inside(X)
         self._members = X[within]
-        self._member_labels = flood(self._members, self._inside, self.n_points)
+        self._member_labels = connected_components(self._members, self._inside, self.n_points)
         self.labels_ = np.full(len(X), -1)
         self.labels_[within] = self._member_labels
         self.n_clusters_ = int(self.labels_.max()) + 1
@@ -135,17 +140,13 @@ class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
         """-1 outside the sphere; inside, the cluster of the nearest member: (p, n) -> (p,)."""
         X = check_query(self, X)
         labels, within = np.full(len(X), -1), self._inside(X)
-        labels[within] = self._member_labels[assign(X[within], self._members)[0]]
+        labels[within] = self._member_labels[nearest_center(X[within], self._members)]
         return labels
 
     def _fit_sphere(self, X: Matrix) -> Vector:
         K = gram(self.kernel_, X, X)
-        unit, C = np.abs(K.diagonal()).max() or 1.0, 1 / (self.nu * len(X))
-        # Fill the first weights to the ceiling until they sum to 1, as most will end at zero.
-        start = np.diff(np.minimum(min(C, 1) * np.arange(len(X) + 1), 1)).clip(max=C)
-        solution = smo(
-            K / unit, K.diagonal() / (2 * unit), 0, C, start, tol=self.tol, max_iter=self.max_iter
-        )
+        unit = np.abs(K.diagonal()).max() or 1.0
+        solution = smallest_sphere(K / unit, self.nu, tol=self.tol, max_iter=self.max_iter)
         # A pattern's squared distance from the centre is twice its residual, plus αᵀKα.
         alpha, self._level = solution.alpha, 2 * unit * solution.offset
         self.radius_ = float(np.sqrt(max(self._level + alpha @ K @ alpha, 0)))
@@ -156,7 +157,7 @@ class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
 
     def _depth(self, X: Matrix) -> Vector:
         X, stored = X - self._origin, self.support_vectors_ - self._origin
-        own = 1.0 if isinstance(self.kernel_, Gaussian) else self_similarity(self.kernel_, X)
+        own = 1.0 if isinstance(self.kernel_, Gaussian) else gram_diagonal(self.kernel_, X)
         return self._level + 2 * expansion(self.kernel_, X, stored, self.dual_coef_) - own
 
     def _inside(self, X: Matrix) -> Mask:

@@ -16,8 +16,8 @@ from sklearn.utils import check_array, get_tags
 
 from patlab._core.errors import UserError
 from patlab._core.types import Data, Matrix
+from patlab._core.validation import as_labels
 from patlab.datasets import Dataset
-from patlab.evaluation._inputs import as_labels
 from patlab.learners import C45Classifier
 
 MAX_DENSE = 20_000_000  # values that a sparse matrix may be spread into, for one classifier

@@ -15,11 +15,11 @@ class Interval(NamedTuple):
     high: float
 
 
-def placements(scores: Vector, rivals: Vector) -> Vector:
-    """The share of the rivals that each score beats, a tie counting a half: (p,), (q,) -> (p,)."""
-    rivals = np.sort(rivals)
-    below, not_above = rivals.searchsorted(scores, "left"), rivals.searchsorted(scores, "right")
-    return (below + not_above) / (2 * len(rivals))
+def placements(scores: Vector, others: Vector) -> Vector:
+    """The share of the others that each score beats, a tie counting a half: (p,), (q,) -> (p,)."""
+    others = np.sort(others)
+    below, not_above = others.searchsorted(scores, "left"), others.searchsorted(scores, "right")
+    return (below + not_above) / (2 * len(others))
 
 
 def auc_interval(
@@ -40,16 +40,17 @@ def auc_interval(
     """
     check_real("confidence", confidence, high=0.999999, strict=True)
     positive, scores = scored("AUC", y, scores, pos_label)
-    wins = placements(scores[positive], scores[~positive])
-    losses = placements(scores[~positive], scores[positive])
-    pairs, auc, tail = min(len(wins), len(losses)), wins.mean(), (1 - confidence) / 2
+    of_positives = placements(scores[positive], scores[~positive])
+    of_negatives = placements(scores[~positive], scores[positive])
+    pairs = min(len(of_positives), len(of_negatives))
+    auc, tail = of_positives.mean(), (1 - confidence) / 2
     if pairs < 2:
         raise ValueError("An interval for AUC needs at least two patterns of each class.")
     if auc in (0, 1):
-        # A flawless sample has no variance, yet proves little. It contains `pairs` independent
-        # pairs, and a true area A ranks them all rightly with probability A ** pairs.
+        # A perfect ranking has no variance, yet proves little. It contains `pairs` independent
+        # pairs, and a true area A ranks them all correctly with probability A ** pairs.
         bound = tail ** (1 / pairs)
         return Interval(bound, 1.0) if auc == 1 else Interval(0.0, 1 - bound)
-    variance = wins.var(ddof=1) / len(wins) + losses.var(ddof=1) / len(losses)
+    variance = sum(each.var(ddof=1) / len(each) for each in (of_positives, of_negatives))
     margin = ndtri(1 - tail) * np.sqrt(variance) / (auc * (1 - auc))
     return Interval(float(expit(logit(auc) - margin)), float(expit(logit(auc) + margin)))

@@ -4,11 +4,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import indexable
 
 from patlab._core.types import Data, Indices, Labels, Mask, Seed
-from patlab._core.validation import check_integer, encode_classes, generator
-from patlab.evaluation._inputs import as_labels, label_pair
+from patlab._core.validation import as_labels, check_integer, encode_classes, generator
+from patlab.evaluation._inputs import label_pair
+
+
+def point632_rules(training: float, out_of_bag: float, chance: float) -> "BootstrapError":
+    """Weigh the optimistic training error against the pessimistic out-of-bag error."""
+    point632 = 0.368 * training + 0.632 * out_of_bag
+    excess = min(out_of_bag, chance) - training
+    overfitting = excess / (chance - training) if excess > 0 else 0.0  # from 0 to 1
+    extra_weight = 0.632 / (1 - 0.368 * overfitting) - 0.632
+    return BootstrapError(training, out_of_bag, point632, point632 + extra_weight * excess)
+
+
+def no_information_error(y: Labels, predicted: Labels) -> float:
+    """The error rate if these predictions were assigned to the patterns at random."""
+    return 1 - float(sum(np.mean(y == c) * np.mean(predicted == c) for c in np.unique(y)))
 
 
 class BootstrapError(NamedTuple):
@@ -16,20 +30,6 @@ class BootstrapError(NamedTuple):
     out_of_bag: float
     point632: float
     point632_plus: float
-
-
-def no_information_error(y: Labels, predicted: Labels) -> float:
-    """The error rate if these predictions were dealt out to the patterns at random."""
-    return 1 - float(sum(np.mean(y == c) * np.mean(predicted == c) for c in np.unique(y)))
-
-
-def blend(training: float, out_of_bag: float, chance: float) -> BootstrapError:
-    """Weigh an optimistic estimate against a pessimistic one."""
-    point632 = 0.368 * training + 0.632 * out_of_bag
-    gap = min(out_of_bag, chance) - training
-    overfit = gap / (chance - training) if gap > 0 else 0.0  # from 0 to 1
-    extra_weight = 0.632 / (1 - 0.368 * overfit) - 0.632
-    return BootstrapError(training, out_of_bag, point632, point632 + extra_weight * gap)
 
 
 def bootstrap_error(
@@ -62,7 +62,7 @@ def bootstrap_error(
     point632 : float
         0.368 · training + 0.632 · out_of_bag. Too low for a classifier that memorises.
     point632_plus : float
-        Efron and Tibshirani's repair, and the one to quote. The weight 0.632 grows to
+        Efron and Tibshirani's correction, and the one to quote. The weight 0.632 grows to
         0.632 / (1 - 0.368 · R), where R is how far the out-of-bag error has gone from the
         training error towards that of chance.
 
@@ -92,11 +92,17 @@ def bootstrap_error(
     if not trials.any():
         raise ValueError("No sample left a pattern out to test on. Raise n_resamples.")
     out_of_bag = float(np.mean(errors[trials > 0] / trials[trials > 0]))
-    return blend(float(np.mean(fitted != y)), out_of_bag, no_information_error(y, fitted))
+    return point632_rules(float(np.mean(fitted != y)), out_of_bag, no_information_error(y, fitted))
 
 
 def _wrong(estimator: Any, X: Data, y: Labels, train: Indices, test: Indices) -> Mask:
     if (y[train] == y[train[0]]).all():  # which classifiers refuse to fit
         return y[test] != y[train[0]]
-    model = clone(estimator).fit(_safe_indexing(X, train), y[train])
-    return y[test] != np.ravel(model.predict(_safe_indexing(X, test)))
+    model = clone(estimator).fit(_rows(X, train), y[train])
+    return y[test] != np.ravel(model.predict(_rows(X, test)))
+
+
+def _rows(X: Data, rows: Indices) -> Data:
+    """Some patterns of a list, a data frame, an array or a sparse matrix."""
+    table = X.iloc if hasattr(X, "iloc") else X
+    return [X[i] for i in rows] if isinstance(X, list | tuple) else table[rows]

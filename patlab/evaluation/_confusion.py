@@ -25,7 +25,8 @@ class Confusion:
     Attributes
     ----------
     tn, fp, fn, tp : int
-        Correct rejections, false alarms, misses and hits.
+        True negatives (correct rejections), false positives (false alarms), false negatives
+        (misses) and true positives (hits).
     """
 
     tn: int
@@ -60,17 +61,17 @@ class Confusion:
 
     @property
     def hit_rate(self) -> float:
-        """tp / positives. Also called sensitivity, recall and power."""
+        """tp / positives. Also called the true positive rate, sensitivity and recall."""
         return _rate("hit rate", self.tp, self.positives, "positive patterns")
 
     @property
     def miss_rate(self) -> float:
-        """fn / positives = 1 - hit rate. Also called the type II error."""
+        """fn / positives = 1 - hit rate. Also called the false negative rate, or type II error."""
         return _rate("miss rate", self.fn, self.positives, "positive patterns")
 
     @property
     def false_alarm_rate(self) -> float:
-        """fp / negatives. Also called the type I error."""
+        """fp / negatives. Also called the false positive rate, or type I error."""
         return _rate("false alarm rate", self.fp, self.negatives, "negative patterns")
 
     @property

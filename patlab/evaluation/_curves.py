@@ -14,6 +14,16 @@ from patlab._core.validation import check_real
 from patlab.evaluation._inputs import scored
 
 
+def sweep(positive: Mask, scores: Vector) -> tuple[Indices, Indices, Vector]:
+    """False alarms, hits and the threshold, as it falls from infinity through each score."""
+    order = np.argsort(-scores)
+    positive, scores = positive[order], scores[order]
+    # No threshold can separate equal scores, so count only at the end of each run of them.
+    ends = np.append(scores[1:] != scores[:-1], True)
+    fp, tp = np.cumsum(~positive)[ends], np.cumsum(positive)[ends]
+    return np.append(0, fp), np.append(0, tp), np.append(np.inf, scores[ends])
+
+
 class RocCurve(NamedTuple):
     false_alarm_rate: Vector
     hit_rate: Vector
@@ -32,18 +42,10 @@ class PrecisionRecallCurve(NamedTuple):
     thresholds: Vector
 
 
-def sweep(positive: Mask, scores: Vector) -> tuple[Indices, Indices, Vector]:
-    """False alarms, hits and the threshold, as it falls from infinity through each score."""
-    order = np.argsort(-scores)
-    positive, scores = positive[order], scores[order]
-    # No threshold can part equal scores, so count only at the end of each run of them.
-    ends = np.append(scores[1:] != scores[:-1], True)
-    fp, tp = np.cumsum(~positive)[ends], np.cumsum(positive)[ends]
-    return np.append(0, fp), np.append(0, tp), np.append(np.inf, scores[ends])
-
-
 def roc_curve(y: Data, scores: Data, pos_label: Any = None) -> RocCurve:
-    """Hit rate against false alarm rate, from (0, 0) to (1, 1), with a point for each score.
+    """Hit rate (true positive rate) against false alarm rate (false positive rate).
+
+    The curve runs from (0, 0) to (1, 1), with a point for each score.
 
     Examples
     --------
@@ -145,7 +147,7 @@ def best_threshold(
     Parameters
     ----------
     miss_cost, false_alarm_cost : float
-        The price of each kind of error.
+        The cost of each kind of error.
     prevalence : float, optional
         The share of positives where the threshold will be used, if it differs from that in y.
 

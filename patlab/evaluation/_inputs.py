@@ -5,29 +5,11 @@ from typing import Any
 import numpy as np
 
 from patlab._core.types import Data, Labels, Mask, Vector
-
-
-def as_labels(name: str, values: Data) -> Labels:
-    """A non-empty array of one dimension, with nothing missing."""
-    labels = np.asarray(values)
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
-    if labels.ndim != 1:
-        raise ValueError(f"{name} must hold one value for each pattern, not shape {labels.shape}.")
-    if not labels.size:
-        raise ValueError(f"{name} is empty.")
-    if labels.dtype == object:
-        kinds = {isinstance(label, str) for label in labels}
-        labels = np.array(labels.tolist())
-        if len(kinds) > 1 or labels.dtype == object:
-            raise ValueError(f"{name} has missing values, or mixes text with numbers.")
-    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
-        raise ValueError(f"{name} contains NaN or infinity.")
-    return labels
+from patlab._core.validation import as_labels
 
 
 def as_numbers(name: str, values: Data) -> Vector:
-    """The same, for values that must be real numbers."""
+    """A non-empty array of one dimension that holds finite real numbers."""
     numbers = as_labels(name, values)
     if numbers.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be numbers, not values like {numbers[0].item()!r}.")

@@ -14,8 +14,8 @@ class McNemar(NamedTuple):
     p_value: float
 
 
-def as_lopsided(heads: int, tails: int) -> float:
-    """The chance that a fair coin splits this unevenly or more so, in either direction."""
+def two_sided_p_value(heads: int, tails: int) -> float:
+    """The probability that tosses of a fair coin split this unevenly or more so, either way."""
     fewer, more = sorted((heads, tails))
     if more - fewer <= 1:  # no split of so many tosses is more even
         return 1.0
@@ -53,4 +53,4 @@ def mcnemar(y: Data, first: Data, second: Data) -> McNemar:
     y, second = label_pair(y, second)
     b = int(((first == y) & (second != y)).sum())
     c = int(((first != y) & (second == y)).sum())
-    return McNemar(b, c, as_lopsided(b, c))
+    return McNemar(b, c, two_sided_p_value(b, c))

@@ -17,11 +17,6 @@ def squared(X: Data) -> Data:
     return X.multiply(X) if sparse.issparse(X) else X * X
 
 
-def log_priors(priors: Vector, counts: Vector) -> Vector:
-    """log P(class), or -∞ for a class of which no pattern has arrived yet."""
-    return np.log(priors, out=np.full(len(counts), -np.inf), where=counts > 0)
-
-
 class Moments:
     """Running counts, sums and sums of squares for K classes, measured from `origin`.
 

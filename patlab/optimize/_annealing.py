@@ -1,4 +1,4 @@
-"""Simulated annealing: a random walk that climbs less and less as it cools."""
+"""Simulated annealing: a random search that accepts fewer and fewer rises in cost as it cools."""
 
 from collections.abc import Iterator
 
@@ -24,15 +24,15 @@ def anneal(
     cooling: float,
     rng: np.random.Generator,
 ) -> Iterator[tuple[Candidate, float]]:
-    """Yield the present candidate and its cost, at the start and after each proposal."""
-    present = cost(x)
+    """Yield the current candidate and its cost, at the start and after each proposal."""
+    current = cost(x)
     while True:
-        yield x, present
+        yield x, current
         proposal = neighbour(x, rng)
         proposed = cost(proposal)
         # An exponential variable of mean T exceeds a rise δ with probability exp(-δ/T).
-        if proposed <= present + rng.exponential(temperature):
-            x, present = proposal, proposed
+        if proposed <= current + rng.exponential(temperature):
+            x, current = proposal, proposed
         temperature *= cooling
 
 
@@ -46,10 +46,10 @@ def simulated_annealing(
     n_steps: int = 1000,
     random_state: Seed = None,
 ) -> Minimum:
-    """Wander downhill, but accept a rise of δ with probability exp(-δ/T), as T slowly falls.
+    """Accept every change that lowers the cost, and a rise of δ with probability exp(-δ/T).
 
-    There is no test of convergence: the search spends its `n_steps` and returns the best that
-    it met.
+    The temperature T slowly falls. There is no test of convergence: the search takes `n_steps`
+    steps and returns the best candidate that it has seen.
 
     Parameters
     ----------

@@ -8,14 +8,33 @@ import numpy as np
 from scipy.special import expit
 
 from patlab._core.arrays import in_blocks
-from patlab._core.types import Data, Matrix, Seed, Vector
+from patlab._core.types import Data, Loss, Matrix, Objective, Seed, Vector
 from patlab._core.validation import check_choice, check_integer, generator
-from patlab.optimize._gradient_descent import Objective
-from patlab.optimize._losses import Loss
+
+Layer: TypeAlias = tuple[Matrix, Vector, "Activation"]  # W (inputs, units), b (units,), g
+
+
+def forward(layers: Sequence[Layer], X: Matrix) -> list[Matrix]:
+    """X, and then the output of each layer in turn: H ← g(H W + b)."""
+    outputs = [X]
+    for W, b, activation in layers:
+        outputs.append(activation.g(outputs[-1] @ W + b))
+    return outputs
+
+
+def backward(layers: Sequence[Layer], outputs: list[Matrix], gradient: Matrix) -> list[tuple]:
+    """(∂R/∂W, ∂R/∂b) of every layer, given the gradient ∂R/∂H at the output of the last."""
+    gradients = []
+    for i, (W, _, activation) in reversed(list(enumerate(layers))):
+        delta = gradient * activation.slope(outputs[i + 1])  # the error term Δ = ∂R/∂A
+        gradients.append((outputs[i].T @ delta, delta.sum(axis=0)))
+        if i > 0:
+            gradient = delta @ W.T  # ∂R/∂H of the layer below
+    return gradients[::-1]
 
 
 class Activation(NamedTuple):
-    """A unit's output h = g(a), and the slope g'(a) written in terms of h."""
+    """A unit's output h = g(a), and the derivative g'(a) written in terms of h."""
 
     g: Callable[[Matrix], Matrix]
     slope: Callable[[Matrix], Data]
@@ -23,35 +42,10 @@ class Activation(NamedTuple):
 
 ACTIVATIONS = {
     "identity": Activation(lambda a: a, lambda h: 1.0),
-    "logistic": Activation(expit, lambda h: h * (1 - h)),
+    "logistic": Activation(expit, lambda h: h * (1 - h)),  # the sigmoid
     "tanh": Activation(np.tanh, lambda h: 1 - h * h),
     "relu": Activation(lambda a: np.maximum(a, 0.0), lambda h: h > 0),
 }
-
-Layer: TypeAlias = tuple[Matrix, Vector, Activation]  # W (inputs, units), b (units,), g
-
-
-def forward(layers: Sequence[Layer], X: Matrix) -> list[Matrix]:
-    """X, and then the output of each layer in turn: H ← g(H W + b)."""
-    outputs = [X]
-    for W, b, activation in layers:
-        A = outputs[-1] @ W
-        A += b
-        outputs.append(activation.g(A))
-    return outputs
-
-
-def backward(
-    layers: Sequence[Layer], outputs: list[Matrix], blame: Matrix
-) -> list[tuple[Matrix, Vector]]:
-    """∂R/∂W and ∂R/∂b of every layer, from `blame`, which is ∂R/∂H of the last."""
-    gradients = []
-    for i, (W, _, activation) in reversed(list(enumerate(layers))):
-        delta = blame * activation.slope(outputs[i + 1])  # ∂R/∂A
-        gradients.append((outputs[i].T @ delta, delta.sum(axis=0)))
-        if i > 0:
-            blame = delta @ W.T  # ∂R/∂H of the layer below
-    return gradients[::-1]
 
 
 class Network:

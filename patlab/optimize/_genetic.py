@@ -24,10 +24,10 @@ def evolve(
     while True:
         best = int(np.argmin(costs))
         yield population[best], costs[best]
-        # Each parent is the fitter of two members drawn at random.
+        # Tournament selection: each parent is the fitter of two members drawn at random.
         a, b = rng.integers(len(population), size=(2, len(population) - 1, 2))
-        couples = np.where(np.take(costs, a) <= np.take(costs, b), a, b)
-        children = [mutate(crossover(population[i], population[j], rng), rng) for i, j in couples]
+        parents = np.where(np.take(costs, a) <= np.take(costs, b), a, b)
+        children = [mutate(crossover(population[i], population[j], rng), rng) for i, j in parents]
         population, costs = [population[best], *children], [costs[best], *costs_of(children)]
 
 
@@ -43,7 +43,7 @@ def genetic_algorithm(
 ) -> Minimum:
     """Breed a population: the fitter members become parents, and the best always survives.
 
-    There is no test of convergence: the search spends its `n_generations`.
+    There is no test of convergence: the search runs for `n_generations`.
 
     Parameters
     ----------

@@ -2,31 +2,38 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from patlab._core.history import recorder_for
-from patlab._core.types import Data, Seed, Vector
+from patlab._core.stochastic_descent import RULES, Plain, Step, stochastic_epoch
+from patlab._core.types import Data, Objective, Seed, Vector
 from patlab._core.validation import check_choice, check_integer, check_real, generator, warn_at_cap
 
-Objective: TypeAlias = Callable[..., tuple[float, Vector]]  # (w) or (w, rows) -> R, ∂R/∂w
-Outcome: TypeAlias = Literal["converged", "diverged", "capped"]
-
-BLOW_UP = 1e12  # a risk that has grown by this factor is not coming back
+DIVERGENCE = 1e12  # a risk that has grown by this factor will not come back
 
 
-class Step(NamedTuple):
-    """The weights after so many epochs, and what is known of them."""
+def batch_steps(objective: Objective, w: Vector, update: Plain) -> Iterator[Step]:
+    """Batch descent: one update in each epoch, against the gradient of the whole risk."""
+    for epoch in count():
+        risk, gradient = objective(w)
+        yield Step(epoch, w, float(risk), float(np.abs(gradient).max()))
+        w = w - update(np.asarray(gradient))
 
-    epoch: int
-    weights: Vector
-    risk: float
-    steepness: float = np.inf  # the largest entry of the gradient, which only batch descent sees
-    monitored: float | None = None
+
+def stochastic_steps(
+    objective: Objective, w: Vector, update: Plain, m: int, batch_size: int, seed: Seed
+) -> Iterator[Step]:
+    """Stochastic descent: each epoch takes the m patterns in a new order, a few at a time."""
+    rng = generator(seed)
+    # An epoch with a learning rate of 0 measures the first risk, in as little memory as the rest.
+    yield Step(0, w, stochastic_epoch(objective, w, Plain(0), np.arange(m), batch_size)[1])
+    for epoch in count(1):
+        w, risk = stochastic_epoch(objective, w, update, rng.permutation(m), batch_size)
+        yield Step(epoch, w, risk)
 
 
 @dataclass(frozen=True)
@@ -35,91 +42,22 @@ class Descent:
 
     weights: Vector
     risk: float
-    outcome: Outcome
+    outcome: str
     n_iter: int
     history: list[Step] = field(repr=False)
     risks: list[float] = field(repr=False)
 
 
-class Plain:
-    """The move is η times the gradient. η is a number, or a function of the moves made so far."""
-
-    def __init__(self, eta: float | Callable[[int], float]) -> None:
-        self.eta, self.moves = eta, 0
-
-    def next_eta(self) -> float:
-        self.moves += 1
-        return self.eta(self.moves - 1) if callable(self.eta) else self.eta
-
-    def __call__(self, gradient: Vector) -> Vector:
-        return self.next_eta() * gradient
-
-
-class Adam(Plain):
-    """Kingma and Ba's move: each weight's recent mean gradient over its root mean square."""
-
-    mean: Vector | float = 0.0
-    square: Vector | float = 0.0
-
-    def __call__(self, gradient: Vector) -> Vector:
-        eta = self.next_eta()
-        self.mean = 0.9 * self.mean + 0.1 * gradient
-        self.square = 0.999 * self.square + 0.001 * gradient**2
-        # Both averages began at 0, so at first they are too small by a known factor.
-        eta *= (1 - 0.999**self.moves) ** 0.5 / (1 - 0.9**self.moves)
-        return eta * self.mean / (np.sqrt(self.square) + 1e-8)
-
-
-RULES = {"plain": Plain, "adam": Adam}
-
-
-def batch_steps(objective: Objective, w: Vector, move: Plain) -> Iterator[Step]:
-    """One move an epoch, against the gradient of the whole risk."""
-    for epoch in count():
-        risk, gradient = objective(w)
-        yield Step(epoch, w, float(risk), float(np.abs(gradient).max()))
-        w = w - move(np.asarray(gradient))
-
-
-def stochastic_epoch(
-    objective: Objective, w: Vector, move: Plain, order: Data, batch_size: int
-) -> tuple[Vector, float]:
-    """One move for each small batch of the rows in `order`. Also gives the mean risk met."""
-    total = 0.0
-    for first in range(0, len(order), batch_size):
-        rows = order[first : first + batch_size]
-        risk, gradient = objective(w, rows)
-        w = w - move(np.asarray(gradient))
-        total += risk * len(rows)
-    return w, float(total / len(order))
-
-
-def stochastic_steps(
-    objective: Objective, w: Vector, move: Plain, m: int, batch_size: int, rng: np.random.Generator
-) -> Iterator[Step]:
-    """Epoch after epoch, each through the m patterns in a new order."""
-    # An epoch that does not move measures the first risk, and needs no more memory than the rest.
-    yield Step(0, w, stochastic_epoch(objective, w, Plain(0), np.arange(m), batch_size)[1])
-    for epoch in count(1):
-        w, risk = stochastic_epoch(objective, w, move, rng.permutation(m), batch_size)
-        yield Step(epoch, w, risk)
-
-
 def descend(
-    steps: Iterator[Step],
-    max_iter: int,
-    tol: float,
-    patience: float,
-    monitor: Callable[[Vector], float] | None,
+    steps: Iterator[Step], max_iter: int, tol: float, patience: float, monitor: Callable | None
 ) -> Descent:
-    """Record steps until they level out, bring no gain for a while, blow up, or reach the cap."""
+    """Record steps until the gradient vanishes, progress stops, the risk diverges, or the cap."""
     step = next(steps)
     if not np.isfinite(step.risk):
         raise ValueError(f"The risk at the starting weights is {step.risk}. Rescale the data.")
-    recorder, risks = recorder_for(step.weights.size), []
-    ceiling, best, lowest, last_gain = BLOW_UP * (1 + abs(step.risk)), step, np.inf, 0
-    outcome: Outcome | None = None
-    while outcome is None:
+    recorder, risks, outcome = recorder_for(step.weights.size), [], ""
+    ceiling, best, lowest, last_gain = DIVERGENCE * (1 + abs(step.risk)), step, np.inf, 0
+    while not outcome:
         watched = step.risk if monitor is None else float(monitor(step.weights))
         recorder.add(step if monitor is None else step._replace(monitored=watched))
         risks.append(step.risk)
@@ -129,7 +67,9 @@ def descend(
             best, lowest = step, watched
 
         if step.steepness <= tol or step.epoch - last_gain >= patience:
-            outcome = "converged"
+            # Patience also runs out on a risk that is rising, and that is no minimum.
+            risen = patience < np.inf and step.risk > 2 * abs(risks[0])
+            outcome = "diverged" if risen else "converged"
         elif step.epoch == max_iter:
             outcome = "capped"
         elif abs((new := next(steps)).risk) < ceiling and np.isfinite(new.weights).all():
@@ -165,13 +105,13 @@ def gradient_descent(
     start : array
         The first weights.
     eta : float, or function
-        The step η, or η as a function of the number of moves made so far.
+        The learning rate η, or η as a function of the number of updates made so far.
     rule : {"plain", "adam"}
-        Adam gives each weight a step of about η, whatever the size of its gradient.
+        Adam changes each weight by about η, whatever the size of its gradient.
     n_patterns, batch_size : int
-        Give `n_patterns` for stochastic descent, which moves after every `batch_size` of them.
+        Give `n_patterns` for stochastic descent, with an update after every `batch_size`.
     max_iter : int
-        The cap on epochs. An epoch is one pass through the patterns: in batch descent, one move.
+        The cap on epochs, which are passes through the patterns.
     tol : float or None
         Batch descent has converged when no entry of the gradient exceeds this, and stochastic
         descent when the risk has not fallen by this for `patience` epochs. None asks for exactly
@@ -214,21 +154,16 @@ def gradient_descent(
     if tol is not None:
         check_real("tol", tol)
 
-    move = RULES[rule](eta)
+    update = RULES[rule](eta)
     if n_patterns is None:
-        steps = batch_steps(objective, w, move)
+        steps = batch_steps(objective, w, update)
     else:
         check_integer("n_patterns", n_patterns)
-        rng = generator(random_state)
-        steps = stochastic_steps(objective, w, move, n_patterns, batch_size, rng)
+        steps = stochastic_steps(objective, w, update, n_patterns, batch_size, random_state)
     waits = tol is not None and (n_patterns is not None or monitor is not None)
     least_gain = -np.inf if tol is None else tol
     with np.errstate(over="ignore", invalid="ignore"):  # overflow is reported as divergence
         descent = descend(steps, max_iter, least_gain, patience if waits else np.inf, monitor)
-
-    # Patience also runs out on a risk that is rising. Far above its start, that is no minimum.
-    if waits and descent.outcome == "converged" and descent.risks[-1] > 2 * abs(descent.risks[0]):
-        descent = replace(descent, outcome="diverged")
 
     if warn and descent.outcome == "diverged":
         message = f"Gradient descent diverged after {descent.n_iter:,} epochs. Lower eta."

@@ -1,11 +1,10 @@
-"""What one prediction costs. A risk is the mean of one of these over a set of patterns.
+"""Loss functions. A risk is the mean of a loss over a set of patterns.
 
-Each takes the targets y and the outputs f, and returns the loss together with its slope ∂L/∂f,
+Each takes the targets y and the outputs f, and returns the loss and its derivative ∂L/∂f,
 which is all that gradient descent needs to know about it.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -18,9 +17,6 @@ class LossAndSlope(NamedTuple):
 
     value: Matrix
     slope: Matrix
-
-
-Loss: TypeAlias = Callable[[Data, Data], LossAndSlope]
 
 
 def paired(y: Data, f: Data) -> tuple[Matrix, Matrix]:
@@ -111,6 +107,6 @@ def cross_entropy_loss(y: Data, f: Data) -> LossAndSlope:
     """
     y, f = paired(y, f)
     f = f - f.max(axis=-1, keepdims=True)  # the same softmax, and exp cannot overflow
-    odds = np.exp(f)
-    total = odds.sum(axis=-1, keepdims=True)
-    return LossAndSlope((y * (np.log(total) - f)).sum(axis=-1), odds / total - y)
+    exponentials = np.exp(f)
+    total = exponentials.sum(axis=-1, keepdims=True)
+    return LossAndSlope((y * (np.log(total) - f)).sum(axis=-1), exponentials / total - y)

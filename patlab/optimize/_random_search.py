@@ -29,7 +29,7 @@ class Visit(NamedTuple):
 
 @dataclass(frozen=True)
 class Minimum:
-    """The cheapest candidate that was met, its cost, and at most 500 evenly spaced visits."""
+    """The best candidate that was seen, its cost, and at most 500 evenly spaced visits."""
 
     x: Candidate
     cost: float
@@ -44,7 +44,7 @@ def comparable(cost: float) -> float:
 
 
 def lowest_along(path: Iterator[tuple[Candidate, float]], n_steps: int) -> Minimum:
-    """Follow a search for so many steps, and keep the cheapest candidate that it meets."""
+    """Follow a search for so many steps, and keep the candidate of lowest cost."""
     recorder: Recorder[Visit] = Recorder()
     best = Visit(0, *next(path))
     recorder.add(best)

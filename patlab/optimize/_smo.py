@@ -1,28 +1,55 @@
-"""Sequential minimal optimisation: a quadratic programme solved two variables at a time."""
+"""Sequential minimal optimisation (SMO): a quadratic programme solved two variables at a time."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import daxpy
 
-from patlab._core.history import Recorder
-from patlab._core.types import Data, Matrix, Vector
+from patlab._core.gram import KernelRows
+from patlab._core.history import Recorder, follow
+from patlab._core.types import Data, Vector
 from patlab._core.validation import check_integer, check_real, warn_at_cap
 
-FLAT = 1e-12  # stands in for a squared distance of zero or less: the step then runs to a bound
-NEARLY = 1 - 1e-12  # a step that uses this share of its room has reached the bound
+TINY = 1e-12  # guards against a division by zero, and against rounding
+
+
+def pair_steps(
+    K: Data, target: Vector, low: Vector, high: Vector, alpha: Vector, tol: float
+) -> Iterator["Step"]:
+    """Raise one dual coefficient and lower another by as much, until no such pair gains."""
+    residual, diagonal = target - K @ alpha, K.diagonal().copy()
+    while True:
+        may_rise = np.where(alpha < high, residual, -np.inf)
+        may_fall = np.where(alpha > low, residual, np.inf)
+        i, lowest = may_rise.argmax(), may_fall[may_fall.argmin()]
+        yield Step(alpha, float(may_rise[i]), float(lowest))
+        if may_rise[i] - lowest <= tol:  # the optimality (KKT) conditions hold
+            return
+
+        # Moving s from j to i gains slope·s - (distance·s)²/2, at most (slope/distance)²/2.
+        slope = residual[i] - may_fall
+        distance = np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * K[i], TINY))
+        j = (slope / distance).argmax()
+        s = min(slope[j] / distance[j] ** 2, high[i] - alpha[i], alpha[j] - low[j])
+
+        alpha = alpha.copy()
+        alpha[i], alpha[j] = move(alpha[i], s, high[i]), move(alpha[j], -s, low[j])
+        residual -= s * (K[i] - K[j])
+
+
+def move(value: float, change: float, bound: float) -> float:
+    """value + change, or the bound itself if only rounding keeps the sum from it."""
+    return bound if abs(change) >= (1 - TINY) * abs(bound - value) else value + change
 
 
 class Step(NamedTuple):
-    """The weights, and the two residuals that the optimality conditions compare."""
+    """The dual coefficients, and the two residuals that the optimality conditions compare."""
 
     alpha: Vector
-    top: float  # the largest residual whose weight may rise
-    bottom: float  # the smallest residual whose weight may fall
+    top: float  # the largest residual whose coefficient may rise
+    bottom: float  # the smallest residual whose coefficient may fall
 
     @property
     def violation(self) -> float:
@@ -31,7 +58,7 @@ class Step(NamedTuple):
 
     @property
     def offset(self) -> float:
-        """The residual b that all weights strictly between their bounds share at the solution."""
+        """The bias b: at the solution, the residual of every coefficient that is at no bound."""
         return float(np.mean([r for r in (self.top, self.bottom) if math.isfinite(r)] or 0.0))
 
 
@@ -43,41 +70,6 @@ class Solution:
     offset: float
     n_iter: int
     history: list[Step]
-
-
-def pair_steps(
-    K: Matrix, target: Vector, low: Vector, high: Vector, alpha: Vector
-) -> Iterator[Step]:
-    """Move weight from one pattern to another, yielding the state before each move."""
-    residual, diagonal = target - K @ alpha, K.diagonal().copy()
-    # Added to the residuals, these put the weights that cannot move out of the running.
-    full, empty = np.where(alpha < high, 0, -np.inf), np.where(alpha > low, 0, np.inf)
-
-    @lru_cache(maxsize=256)  # the same few patterns are chosen again and again
-    def distances(i: int) -> Vector:
-        return np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * K[i], FLAT))
-
-    while True:
-        may_rise, may_fall = residual + full, residual + empty
-        i = int(may_rise.argmax())
-        yield Step(alpha, may_rise.item(i), may_fall.item(may_fall.argmin()))
-
-        # Moving s from j to i gains slope·s - (distance·s)²/2, at most (slope/distance)²/2.
-        slope, distance = residual[i] - may_fall, distances(i)
-        j = int((slope / distance).argmax())
-        room_i, room_j = high.item(i) - alpha.item(i), alpha.item(j) - low.item(j)
-        s = min(slope.item(j) / distance.item(j) ** 2, room_i, room_j)
-
-        alpha, full[j], empty[i] = alpha.copy(), 0.0, 0.0
-        alpha[i] += s
-        alpha[j] -= s
-        if s >= NEARLY * room_i:
-            alpha[i], full[i] = high[i], -np.inf
-        if s >= NEARLY * room_j:
-            alpha[j], empty[j] = low[j], np.inf
-        # residual -= s * (K[i] - K[j]), without making two new arrays at every step
-        daxpy(K[i], residual, len(K), -s)
-        daxpy(K[j], residual, len(K), s)
 
 
 def smo(
@@ -93,9 +85,9 @@ def smo(
 ) -> Solution:
     """Maximise target·α - αᵀKα/2 with low ≤ α ≤ high, keeping Σα as it is at the start.
 
-    The gradient is the residual, target - Kα. The weights are optimal when none that may rise
-    has a larger residual than one that may fall. The support vector machine has the labels as
-    its target and Σα = 0; the smallest sphere has half the diagonal of K, and Σα = 1.
+    The gradient is the residual, target - Kα. The coefficients α are optimal when none that may
+    rise has a larger residual than one that may fall. The support vector machine has the labels
+    as its target and Σα = 0; the smallest sphere has half the diagonal of K, and Σα = 1.
 
     Parameters
     ----------
@@ -112,7 +104,7 @@ def smo(
     Returns
     -------
     Solution
-        `alpha`; `offset`, the residual of the weights that are not at a bound; `n_iter`; and
+        `alpha`; `offset`, the residual of the coefficients that are at no bound; `n_iter`; and
         `history`, whose steps have `alpha`, `offset` and `violation`.
 
     Examples
@@ -124,29 +116,25 @@ def smo(
     (array([-0.5,  0.5]), -2.0)
     """
     check_real("tol", tol, strict=True)
-    check_integer("max_iter", max_iter)
     check_integer("max_history", max_history, low=3)
-    recorder = Recorder[Step](max_history)
-    for n_iter, step in enumerate(pair_steps(*_problem(K, target, low, high, start))):
-        recorder.add(step)
-        if step.top - step.bottom <= tol:
-            break
-        if n_iter == max_iter:
-            warn_at_cap("SMO", max_iter, "Standardise the features, lower C or raise max_iter.")
-            break
-    return Solution(step.alpha, step.offset, n_iter, recorder.steps)
+    K = K if isinstance(K, KernelRows) else np.asarray(K, dtype=float)
+    target, low, high, start = check_problem(K, target, low, high, start)
+    run = follow(pair_steps(K, target, low, high, start, tol), max_iter, Recorder(max_history))
+    if not run.converged:
+        warn_at_cap("SMO", max_iter, "Standardise the features, lower C or raise max_iter.")
+    last = run.history[-1]
+    return Solution(last.alpha, last.offset, run.n_updates, run.history)
 
 
-def _problem(K: Data, *vectors: Data) -> tuple[Matrix, Vector, Vector, Vector, Vector]:
-    """The arguments of `smo` as arrays of floats, checked."""
-    K = np.asarray(K, dtype=float)
-    if K.ndim != 2 or not 0 < len(K) == K.shape[1]:
+def check_problem(K: Data, *vectors: Data) -> tuple[Vector, Vector, Vector, Vector]:
+    """Check the arguments of `smo`, and give target, low, high and start as arrays."""
+    if len(K.shape) != 2 or not 0 < (m := K.shape[0]) == K.shape[1]:
         raise ValueError(f"K must be a square matrix, not of shape {K.shape}.")
-    if any(np.shape(vector) not in ((), (len(K),)) for vector in vectors):
-        raise ValueError(f"target, low, high and start must be numbers or of length {len(K)}.")
-    target, low, high, start = (np.full(len(K), vector, dtype=float) for vector in vectors)
-    if not all(np.isfinite(array).all() for array in (K, target, start)):
+    if any(np.shape(vector) not in ((), (m,)) for vector in vectors):
+        raise ValueError(f"target, low, high and start must be numbers or of length {m}.")
+    target, low, high, start = (np.full(m, vector, dtype=float) for vector in vectors)
+    if not all(np.isfinite(a).all() for a in (K, target, start) if isinstance(a, np.ndarray)):
         raise ValueError("K, target and start must not contain NaN or infinity.")
     if not ((low <= start) & (start <= high)).all():
         raise ValueError("start must lie between low and high.")
-    return K, target, low, high, start
+    return target, low, high, start

@@ -66,14 +66,17 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]], decimals: i
 def show_source(public: Any, *names: str) -> None:
     """Display the source of a function or class, or of the named functions in the same file.
 
-    ``show_source(roc_curve, "sweep")`` shows the function that `roc_curve` is built on.
+    ``show_source(roc_curve, "sweep")`` shows the function that `roc_curve` is built on. A name
+    that the file no longer has is replaced, with a note, by the function that opens the file.
     """
-    module = sys.modules[public.__module__]
+    module, note = sys.modules[public.__module__], ""
     if missing := [name for name in names if not hasattr(module, name)]:
-        raise ValueError(f"The file that defines {public.__name__} has no {missing[0]!r}.")
-    parts = [getattr(module, name) for name in names] or [public]
-    code = "\n\n".join(textwrap.dedent(inspect.getsource(part)) for part in parts)
-    _markdown(f"```python\n{code}```")
+        own = (f for f in vars(module).values() if inspect.isfunction(f))
+        first = next((f for f in own if f.__module__ == module.__name__), public)
+        note = f"*This version has no `{missing[0]}`. Its file opens with `{first.__name__}`.*\n\n"
+    parts = [getattr(module, name) if name not in missing else first for name in names] or [public]
+    code = "\n\n".join(textwrap.dedent(inspect.getsource(part)) for part in dict.fromkeys(parts))
+    _markdown(f"{note}```python\n{code}```")
 
 
 def _markdown(text: str) -> None:

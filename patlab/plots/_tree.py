@@ -2,16 +2,19 @@
 
 import heapq
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from patlab._core.validation import check_integer
-from patlab.learners._trees.tree import Categories, Tree, TreeClassifier
+from patlab.learners import C45Classifier, DecisionTreeClassifier
 from patlab.plots._style import COLORS
+
+Tree: TypeAlias = Any  # a fitted model's `tree_`
+Categories: TypeAlias = Mapping[int, Sequence[str]]
 
 SMALLEST, LARGEST = 7.5, 9.5  # type sizes, in points
 LETTER = 0.62  # the width of a letter, as a share of the type size
@@ -43,7 +46,7 @@ def plot_tree(
     max_depth : int, optional
         Draw no deeper than this.
     """
-    if not isinstance(model, TreeClassifier):
+    if not isinstance(model, DecisionTreeClassifier | C45Classifier):
         raise ValueError(
             f"plot_tree draws one of patlab's trees, not a {type(model).__name__}. "
             "Of a forest, draw one of its estimators_."

@@ -8,10 +8,10 @@ import numpy as np
 from patlab._core.centring import centre
 from patlab._core.types import Data, Matrix, Seed, Vector
 from patlab._core.validation import (
+    check_data,
     check_integer,
     check_query,
     check_real,
-    check_unlabelled,
     generator,
     warn_at_cap,
 )
@@ -19,8 +19,8 @@ from patlab.optimize import Network, gradient_descent, squared_loss
 from patlab.reduction._base import Reduction
 
 
-def hourglass(n: int, hidden: Sequence[int], q: int) -> Network:
-    """n inputs narrow to a code of q and widen again. Only the hidden layers bend, by tanh."""
+def encoder_and_decoder(n: int, hidden: Sequence[int], q: int) -> Network:
+    """n inputs narrow to a code of q and widen again. Only the hidden layers use tanh."""
     half = ["tanh"] * len(hidden) + ["identity"]
     return Network([n, *hidden, q, *reversed(hidden), n], half + half)
 
@@ -29,7 +29,7 @@ class Autoencoder(Reduction):
     """Train an encoder e and a decoder d to minimise the mean of ‖x - d(e(x))‖².
 
     The new features are the code e(x). Training is stochastic gradient descent with Adam's
-    steps, and finds a local minimum that depends on the start. The patterns are centred and
+    updates, and finds a local minimum that depends on the start. The patterns are centred and
     divided by one common scale, so the features keep their relative weight, as in PCA.
 
     Parameters
@@ -40,9 +40,9 @@ class Autoencoder(Reduction):
         The encoder's layers of tanh units; the decoder mirrors them. With none, the network
         is linear and can do no better than PCA.
     learning_rate_init : float
-        The step η.
+        The learning rate η.
     batch_size : int
-        The number of patterns behind each step.
+        The number of patterns in each mini-batch.
     max_iter : int
         The cap on epochs, which are passes through the patterns.
     tol : float or None
@@ -56,7 +56,7 @@ class Autoencoder(Reduction):
     weights_ : array
         All weights and biases, in one vector.
     history_ : list of steps
-        Each has an `epoch`, its `weights`, and a `risk`: the mean squared error met during the
+        Each has an `epoch`, its `weights`, and a `risk`: the mean squared error during the
         epoch, as a share of the total variance. A long run is thinned out.
     mean_ : array of shape (n,)
     n_components_, n_iter_ : int
@@ -90,7 +90,7 @@ class Autoencoder(Reduction):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Learn to rebuild the patterns (m, n). Labels are ignored."""
-        X = check_unlabelled(self, X, ensure_min_samples=2)
+        X = check_data(self, X, ensure_min_samples=2)
         check_integer("n_components", self.n_components)
         check_real("learning_rate_init", self.learning_rate_init, strict=True)
         hidden = np.atleast_1d(np.array(self.hidden_layer_sizes, dtype=object)).tolist()
@@ -101,7 +101,10 @@ class Autoencoder(Reduction):
         centred /= self._scale
 
         m, n = X.shape
-        network, rng = hourglass(n, hidden, self.n_components), generator(self.random_state)
+        network, rng = (
+            encoder_and_decoder(n, hidden, self.n_components),
+            generator(self.random_state),
+        )
         # The total variance is now n, so this weight makes the risk a share of it.
         objective = network.objective(centred, centred, squared_loss, weights=np.full(m, 1 / n))
         descent = gradient_descent(
@@ -123,18 +126,19 @@ class Autoencoder(Reduction):
             warn_at_cap("The autoencoder", self.max_iter)
         self.weights_, self.history_ = descent.weights, descent.history
         self.n_components_, self.n_iter_ = self.n_components, descent.n_iter
-        self._network, self._waist = network, len(hidden) + 1
+        self._network = network
         return self
 
     def transform(self, X: Data) -> Matrix:
         """The code of each pattern: (m, n) -> (m, q)."""
         X = (check_query(self, X) - self.mean_) / self._scale
-        return self._network.output(self.weights_, X, last=self._waist)
+        return self._network.output(self.weights_, X, last=len(self._network.activations) // 2)
 
     def inverse_transform(self, X: Data) -> Matrix:
         """The pattern that each code stands for: (m, q) -> (m, n)."""
         Z = self._check_components(X)
-        return self._network.output(self.weights_, Z, first=self._waist) * self._scale + self.mean_
+        decoded = self._network.output(self.weights_, Z, first=len(self._network.activations) // 2)
+        return decoded * self._scale + self.mean_
 
     def reconstruct(self, X: Data, weights: Vector | None = None) -> Matrix:
         """Encode and decode, (m, n) -> (m, n), with the final weights or those of a past step."""

@@ -6,8 +6,6 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from patlab._core.types import Data, Matrix
 
-EPSILON = float(np.finfo(float).eps)
-
 
 class Reduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A transformer that makes `n_components_` new features."""

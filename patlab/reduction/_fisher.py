@@ -1,30 +1,23 @@
-"""Fisher's discriminant: the directions that part the classes most, for their own spread."""
+"""Fisher's discriminant: the directions that best separate the classes, for their own spread."""
 
 from typing import Self
 
 import numpy as np
 
-from patlab._core.arrays import one_hot
+from patlab._core.arrays import class_means, one_hot
 from patlab._core.centring import standardise
-from patlab._core.eigen import signs
+from patlab._core.classifiers import BayesClassifier
+from patlab._core.linear_algebra import signs
 from patlab._core.types import Data, Indices, Matrix, Vector
 from patlab._core.validation import (
     check_integer,
     check_labelled,
+    check_memory,
     check_query,
     check_real,
-    check_square,
-    class_priors,
 )
-from patlab.learners._base import BayesClassifier
 from patlab.reduction._base import Reduction
 from patlab.reduction._pca import principal_axes
-
-
-def class_indicators(codes: Indices) -> Matrix:
-    """Y (m, K), such that the scatter between the classes of centred patterns X is XᵀYYᵀX."""
-    members = one_hot(codes, codes.max() + 1)
-    return (members - members.mean(axis=0)) / np.sqrt(members.sum(axis=0))
 
 
 def fisher_directions(
@@ -32,15 +25,22 @@ def fisher_directions(
 ) -> tuple[Vector, Matrix]:
     """Directions (n, q) of unit variance, and the share (q,) of it that lies between classes.
 
-    Total = between + within, so the best ratio of between to total is also the best of between
-    to within, and the within-class covariance, which may be singular, is never inverted.
+    Whiten the patterns, and take the principal axes of the class means. Total = between +
+    within, so the best ratio of between to total is also the best of between to within, and the
+    within-class covariance, which may be singular, is never inverted.
     """
     m, n = centred.shape
     variances, axes = principal_axes(centred, min(m - 1, n))
     whitening = axes.T / np.sqrt(variances * (m - 1) / m + ridge)
     means = class_indicators(codes).T @ centred @ whitening
-    _, lengths, turn = np.linalg.svd(means, full_matrices=False)
-    return lengths[:q] ** 2 / m, whitening @ turn[:q].T
+    _, lengths, rotation = np.linalg.svd(means, full_matrices=False)
+    return lengths[:q] ** 2 / m, whitening @ rotation[:q].T
+
+
+def class_indicators(codes: Indices) -> Matrix:
+    """Y (m, K), such that the scatter between the classes of centred patterns X is XᵀYYᵀX."""
+    members = one_hot(codes, codes.max() + 1)
+    return (members - members.mean(axis=0)) / np.sqrt(members.sum(axis=0))
 
 
 class FisherProjection(Reduction, BayesClassifier):
@@ -50,30 +50,27 @@ class FisherProjection(Reduction, BayesClassifier):
 
     def transform(self, X: Data) -> Matrix:
         """The patterns along the directions, in units of the classes' spread: (m, n) -> (m, q)."""
-        return self._project(X)
+        return self._project(check_query(self, X))
 
-    def _project(self, X: Data) -> Matrix:
-        """`transform`, but always an array, even if `set_output` has asked for data frames."""
+    def _project(self, X: Matrix) -> Matrix:
+        """`transform` of validated patterns."""
         raise NotImplementedError
 
     def _count_components(self, most: int) -> int:
-        if self.n_components is not None:
-            check_integer("n_components", self.n_components, high=most)
+        check_integer("n_components", self.n_components, high=most, optional=True)
         self.n_components_ = self.n_components or most
         return self.n_components_
 
     def _calibrate(self, shares: Vector, Z: Matrix, codes: Indices) -> Vector:
         """Keep the class means of a projection Z of unit variance, and return the factors that
         give it unit variance within the classes and a fixed sign."""
-        members = one_hot(codes, len(self.classes_))
-        means = members.T @ Z / members.sum(axis=0)[:, None]
-        within = np.maximum(1 - shares, 1e-12)
+        means, within = class_means(Z, codes), np.maximum(1 - shares, 1e-12)
         factors = signs((means - means[0]).T) / np.sqrt(within)
-        self.fisher_ratios_, self.priors_ = shares / within, class_priors(None, np.bincount(codes))
+        self.fisher_ratios_, self.priors_ = shares / within, np.bincount(codes) / len(codes)
         self._centres = means * factors
         return factors
 
-    def _log_joint(self, X: Data) -> Matrix:
+    def _scores(self, X: Matrix) -> Matrix:
         closeness = self._project(X) @ self._centres.T - (self._centres**2).sum(axis=1) / 2
         return closeness + np.log(self.priors_)
 
@@ -83,7 +80,7 @@ class FisherDiscriminant(FisherProjection):
 
     S_B is the covariance of the class means and S_W the covariance within classes. K classes
     give at most K - 1 directions. It also classifies, by taking the projected classes for round
-    Gaussians. No n × n matrix is formed if m < n; the smaller of the two is limited to 10,000.
+    Gaussians. No n × n matrix is formed if m < n.
 
     Parameters
     ----------
@@ -122,7 +119,7 @@ class FisherDiscriminant(FisherProjection):
         """Find the directions from patterns (m, n) and labels (m,)."""
         X, codes = check_labelled(self, X, y)
         check_real("ridge", self.ridge, strict=True)
-        check_square("Fisher's method", min(X.shape), "patterns or features, whichever are fewer")
+        check_memory("Fisher's method", min(X.shape), "patterns or features", matrices=5)
         q = self._count_components(min(len(self.classes_) - 1, X.shape[1]))
         centred, self.mean_, units = standardise(X)
         shares, directions = fisher_directions(centred, codes, q, self.ridge)
@@ -131,5 +128,5 @@ class FisherDiscriminant(FisherProjection):
         self.components_ = (self.scalings_ / np.linalg.norm(self.scalings_, axis=0)).T
         return self
 
-    def _project(self, X: Data) -> Matrix:
-        return (check_query(self, X) - self.mean_) @ self.scalings_
+    def _project(self, X: Matrix) -> Matrix:
+        return (X - self.mean_) @ self.scalings_

@@ -3,11 +3,11 @@
 from typing import Self
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg import LinAlgError
 
-from patlab._core.eigen import leading_eigenvectors
+from patlab._core.linear_algebra import leading_eigenvectors, solve_regularised
 from patlab._core.types import Data, Indices, Kernel, Matrix, Vector
-from patlab._core.validation import check_labelled, check_query, check_real, check_square
+from patlab._core.validation import check_labelled, check_memory, check_real
 from patlab.kernels import _KernelMixin
 from patlab.reduction._feature_space import FeatureSpace
 from patlab.reduction._fisher import FisherProjection, class_indicators
@@ -20,9 +20,7 @@ def dual_directions(K: Matrix, codes: Indices, q: int, penalty: float) -> tuple[
     of the columns of M = (K + penalty·I)⁻¹Y, which leaves an eigenproblem with a row per class.
     """
     Y = class_indicators(codes)
-    penalised = K.copy().T  # the same matrix, stored by columns so as to be factored in place
-    penalised[np.diag_indices(len(K))] += penalty
-    M = cho_solve(cho_factor(penalised, overwrite_a=True), Y)
+    M = solve_regularised(K, penalty, Y)
     shares, combinations = leading_eigenvectors(Y.T @ K @ M, q)
     return shares, M @ combinations.T
 
@@ -32,7 +30,7 @@ class KernelFisherDiscriminant(_KernelMixin, FisherProjection):
 
     A direction is w = Σ αⱼ Φ(xⱼ), and it maximises wᵀS_B w / (wᵀS_W w + r‖w‖²). K classes give
     at most K - 1 directions. It also classifies, by taking the projected classes for round
-    Gaussians. The limit is 10,000 training patterns.
+    Gaussians.
 
     Parameters
     ----------
@@ -43,7 +41,7 @@ class KernelFisherDiscriminant(_KernelMixin, FisherProjection):
         By default a Gaussian, whose width is set from the training patterns.
     ridge : float
         r, as a share of the patterns' total variance in feature space. Near zero, a rich kernel
-        parts any labelling of the training patterns perfectly.
+        separates any labelling of the training patterns perfectly.
 
     Attributes
     ----------
@@ -72,10 +70,10 @@ class KernelFisherDiscriminant(_KernelMixin, FisherProjection):
         """Find the directions from patterns (m, n) and labels (m,)."""
         X, codes = check_labelled(self, X, y)
         check_real("ridge", self.ridge, strict=True)
-        check_square("The kernel Fisher discriminant", len(X))
+        check_memory("The kernel Fisher discriminant", len(X), matrices=3)
         q = self._count_components(len(self.classes_) - 1)
         space = FeatureSpace()
-        K = space.fit(self._fit_kernel(X), X)
+        K = space.fit(self._fit_kernel(X), X, self._choose_origin(X))
         penalty = max(self.ridge * np.trace(K), space.rounding) or 1.0
         try:
             shares, alphas = dual_directions(K, codes, q, penalty)
@@ -92,6 +90,5 @@ class KernelFisherDiscriminant(_KernelMixin, FisherProjection):
         self._space = space
         return self
 
-    def _project(self, X: Data) -> Matrix:
-        X = check_query(self, X)
+    def _project(self, X: Matrix) -> Matrix:
         return self._space.project(X, self.dual_coef_)

@@ -1,24 +1,33 @@
-"""Kernel PCA: principal components in a feature space that is never visited."""
+"""Kernel PCA: principal components in a feature space that is never computed."""
 
 import warnings
 from typing import Self
 
 import numpy as np
 
-from patlab._core.eigen import leading_eigenvectors, signs
-from patlab._core.types import Data, Kernel, Matrix
-from patlab._core.validation import check_integer, check_query, check_square, check_unlabelled
+from patlab._core.linear_algebra import leading_eigenvectors, signs
+from patlab._core.types import Data, Kernel, Matrix, Vector
+from patlab._core.validation import check_data, check_integer, check_memory, check_query
 from patlab.kernels import _KernelMixin
 from patlab.reduction._base import Reduction
 from patlab.reduction._feature_space import FeatureSpace
+
+
+def kernel_components(K: Matrix, q: int, rounding: float) -> tuple[Vector, Matrix]:
+    """Up to q positive eigenvalues λ of the centred Gram matrix, and their eigenvectors u (m, q).
+
+    Each gives a principal axis Σ αⱼ Φ(xⱼ) in feature space, of length 1 if α = u/√λ.
+    """
+    values, vectors = leading_eigenvectors(K, q)
+    positive = values > rounding
+    return values[positive], (vectors.T * signs(vectors))[:, positive]
 
 
 class KernelPCA(_KernelMixin, Reduction):
     """PCA of the mapped patterns Φ(x), computed from their kernel matrix alone.
 
     If u is a unit eigenvector of the centred kernel matrix, with eigenvalue λ, then α = u/√λ
-    gives the component z(x) = Σ αⱼ k(xⱼ, x), where k is centred too. The limit is 10,000
-    training patterns.
+    gives the component z(x) = Σ αⱼ k(xⱼ, x), where k is centred too.
 
     Parameters
     ----------
@@ -53,16 +62,13 @@ class KernelPCA(_KernelMixin, Reduction):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Find the components from patterns (m, n). Labels are ignored."""
-        X = check_unlabelled(self, X, ensure_min_samples=2)
-        check_square("Kernel PCA", len(X))
-        if self.n_components is not None:
-            check_integer("n_components", self.n_components, high=len(X))
+        X = check_data(self, X, ensure_min_samples=2)
+        check_memory("Kernel PCA", len(X), matrices=5)
+        check_integer("n_components", self.n_components, high=len(X), optional=True)
         space = FeatureSpace()
-        K = space.fit(self._fit_kernel(X), X)
-        values, vectors = leading_eigenvectors(K, self.n_components or len(X))
-
-        q = int(np.sum(values > space.rounding))
-        if not q:
+        K = space.fit(self._fit_kernel(X), X, self._choose_origin(X))
+        values, vectors = kernel_components(K, self.n_components or len(X), space.rounding)
+        if not (q := len(values)):
             raise ValueError(
                 "The centred kernel matrix has no positive eigenvalue, so there is no component. "
                 "Are the patterns all alike, or is the kernel far too wide?"
@@ -73,7 +79,7 @@ class KernelPCA(_KernelMixin, Reduction):
         elif q < (self.n_components or q):
             message = f"The centred kernel matrix has rank {q}"
             warnings.warn(f"{message}, so n_components is lowered to that.", stacklevel=2)
-        self.eigenvalues_, self.eigenvectors_ = values[:q], vectors[:q].T * signs(vectors[:q])
+        self.eigenvalues_, self.eigenvectors_ = values, vectors
         self.n_components_, self._space = q, space
         return self
 

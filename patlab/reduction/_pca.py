@@ -5,16 +5,16 @@ from typing import Self
 import numpy as np
 
 from patlab._core.centring import centre
-from patlab._core.eigen import leading_eigenvectors, signs
+from patlab._core.linear_algebra import EPSILON, leading_eigenvectors, signs
 from patlab._core.types import Data, Matrix, Vector
 from patlab._core.validation import (
+    check_data,
     check_flag,
     check_integer,
+    check_memory,
     check_query,
-    check_square,
-    check_unlabelled,
 )
-from patlab.reduction._base import EPSILON, Reduction
+from patlab.reduction._base import Reduction
 
 
 def principal_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:
@@ -27,18 +27,11 @@ def principal_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:
         squares, weights = leading_eigenvectors(centred @ centred.T, q)
         axes = weights @ centred
     if squares[-1] <= 1e-8 * squares[0]:
-        # Squaring X has drowned the smallest variances in the rounding error of the largest.
-        squares, axes = singular_axes(centred, q)
+        # Squaring X has lost the smallest variances in the rounding error of the largest.
+        _, lengths, axes = np.linalg.svd(centred, full_matrices=False)
+        squares, axes = lengths[:q] ** 2, axes[:q]
     axes = axes / np.linalg.norm(axes, axis=1, keepdims=True)
     return squares / (m - 1), axes * signs(axes)[:, None]
-
-
-def singular_axes(centred: Matrix, q: int) -> tuple[Vector, Matrix]:
-    """The leading eigenvalues and eigenvectors of XᵀX, more slowly and without forming it."""
-    if len(centred) > centred.shape[1]:
-        centred = np.asarray(np.linalg.qr(centred, mode="r"))  # n rows with the same XᵀX
-    axes, lengths, _ = np.linalg.svd(centred.T, full_matrices=False)
-    return lengths[:q] ** 2, axes.T[:q]
 
 
 class PCA(Reduction):
@@ -46,8 +39,7 @@ class PCA(Reduction):
 
     The new features are z = W(x - mean), where the rows of W are those eigenvectors. No other
     projection on as many directions keeps more variance, or rebuilds the patterns better. With
-    more features than patterns no n × n matrix is formed; the smaller of m and n is limited
-    to 10,000.
+    more features than patterns no n × n matrix is formed.
 
     Parameters
     ----------
@@ -81,9 +73,9 @@ class PCA(Reduction):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         """Find the directions from patterns (m, n). Labels are ignored."""
-        X = check_unlabelled(self, X, ensure_min_samples=2)
+        X = check_data(self, X, ensure_min_samples=2)
         check_flag("whiten", self.whiten)
-        check_square("PCA", min(X.shape), "patterns or features, whichever are fewer")
+        check_memory("PCA", min(X.shape), "patterns or features", matrices=5)
         q, share = min(X.shape), None
         if isinstance(self.n_components, float | np.floating) and 0 < self.n_components < 1:
             share = self.n_components

@@ -1,7 +1,10 @@
 """What the feature scores need to know about columns, whether X is dense or sparse."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
+from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_X_y
 
 from patlab._core.types import Data, Indices, Vector
@@ -38,10 +41,13 @@ def unit_range(X: Data) -> Data:
 
 def moments(X: Data) -> tuple[Vector, Vector]:
     """The mean and the variance of each column: (m, n) -> (n,), (n,)."""
+    return mean_variance_axis(X, axis=0) if sparse.issparse(X) else (X.mean(axis=0), X.var(axis=0))
+
+
+def columns(X: Data) -> Iterator[tuple[Data, Data]]:
+    """Each column's number and its values, one at a time. Empty sparse columns are left out."""
     if not sparse.issparse(X):
-        return X.mean(axis=0), X.var(axis=0)
-    m, n = X.shape
-    mean = np.bincount(X.indices, X.data, n) / m
-    stored = np.bincount(X.indices, (X.data - mean[X.indices]) ** 2, n)
-    zeros = m - np.bincount(X.indices, minlength=n)
-    return mean, (stored + zeros * mean**2) / m
+        return enumerate(X.T)
+    X = X.tocsc()
+    stored = ((j, slice(*X.indptr[j : j + 2])) for j in np.flatnonzero(np.diff(X.indptr)))
+    return ((j, np.bincount(X.indices[at], X.data[at], X.shape[0])) for j, at in stored)

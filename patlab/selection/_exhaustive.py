@@ -44,11 +44,11 @@ def exhaustive_search(
             f"An exhaustive search would score {spelt} subsets, and max_subsets is "
             f"{max_subsets:,}. Use floating_search, or fewer features."
         )
-    with Scoreboard(score, n_features, size, n_jobs, progress) as board:
-        board.bar.total = count
-        for k in range(1, n_features + 1) if size is None else [size]:
-            subsets = combinations(range(n_features), k)
-            while batch := list(islice(subsets, 4096)):
-                board.evaluate(batch)
-            board.visit(board.best_by_size[k])
-        return board.result()
+    board = Scoreboard(score, n_features, size, n_jobs, progress)
+    board.bar.total = count
+    for k in range(1, n_features + 1) if size is None else [size]:
+        subsets = combinations(range(n_features), k)
+        while batch := list(islice(subsets, 4096)):
+            board.evaluate(batch)
+        board.visit(board.best_by_size[k])
+    return board.result()

@@ -4,13 +4,10 @@ from collections.abc import Callable
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
-from patlab._core.types import Data, Mask, Vector
-from patlab._core.validation import check_integer
+from patlab._core.types import Data, Vector
+from patlab.selection._base import Selector, number_to_keep
 from patlab.selection._mean_scores import signal_to_noise
 
 Score = Callable[[Data, Data], Data]
@@ -31,32 +28,7 @@ def score_features(score_func: Score, X: Data, y: Data) -> Vector:
     return np.where(np.isnan(scores), -np.inf, scores)
 
 
-def number_to_keep(wanted: int | None, n: int) -> int:
-    """The number of features that was asked for, or by default half of the n."""
-    if wanted is None:
-        return max(1, n // 2)
-    check_integer("n_features_to_select", wanted)
-    if wanted > n:
-        raise ValueError(f"n_features_to_select is {wanted}, but X has only {n} feature(s).")
-    return wanted
-
-
-class Filter(SelectorMixin, BaseEstimator):
-    """A selector that needs labels, accepts sparse input, and keeps the columns in `support_`."""
-
-    support_: Mask
-
-    def _get_support_mask(self) -> Mask:
-        check_is_fitted(self)
-        return self.support_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.target_tags.required = True
-        return tags
-
-
-class FilterSelector(Filter):
+class FilterSelector(Selector):
     """Keep a given number of features: those with the highest scores.
 
     Parameters

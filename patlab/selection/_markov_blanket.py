@@ -9,59 +9,26 @@ from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from patlab._core.types import Data, Indices, Matrix
-from patlab._core.validation import check_integer, check_square
-from patlab.selection._columns import check_scored, moments, unit_range
-from patlab.selection._filters import Filter, number_to_keep
+from patlab._core.validation import check_integer, check_memory
+from patlab.selection._base import Selector, number_to_keep
+from patlab.selection._columns import check_scored, columns, moments, unit_range
 from patlab.selection._mutual_information import MAX_BINS, discretise, information
-
-MAX_FEATURES = 5000
-
-
-class Removal(NamedTuple):
-    """A feature, the blanket that covers it, and the bits about the class that go with it."""
-
-    feature: int
-    blanket: tuple[int, ...]
-    loss: float
-
-
-def likeness(X: Data) -> Matrix:
-    """The absolute correlation of each pair of features: (m, n) -> (n, n)."""
-    X = unit_range(X)
-    mean, variance = moments(X)
-    products = (X.T @ X).toarray() if sparse.issparse(X) else X.T @ X
-    spread = np.sqrt(np.where(variance > 0, variance, 1))
-    covariance = products / X.shape[0] - np.outer(mean, mean)
-    return np.abs(covariance / np.outer(spread, spread)).round(10)
-
-
-def joint_information(levels: sparse.csc_array, features: Indices, codes: Indices) -> float:
-    """The bits that some features tell about the class when they are read together."""
-    cells = np.zeros(len(codes), dtype=int)  # numbers the combinations of levels that occur
-    for feature in features:
-        stored = slice(*levels.indptr[feature : feature + 2])
-        cells *= MAX_BINS
-        cells[levels.indices[stored]] += levels.data[stored]
-        cells = np.unique(cells, return_inverse=True)[1]
-    table = np.zeros((cells.max() + 1, codes.max() + 1))
-    np.add.at(table, (cells, codes), 1)
-    return float(information(table))
 
 
 def eliminate(
-    levels: sparse.csc_array, codes: Indices, alike: Matrix, blanket_size: int
-) -> Iterator[Removal]:
+    levels: Indices, codes: Indices, correlations: Matrix, blanket_size: int
+) -> Iterator["Removal"]:
     """Remove the features one by one, each time the one that its blanket covers best."""
-    remaining = np.ones(len(alike), dtype=bool)
+    remaining = np.ones(len(correlations), dtype=bool)
 
     def assess(feature: int) -> Removal:
-        others = np.flatnonzero(remaining & (np.arange(len(alike)) != feature))
-        blanket = others[np.argsort(-alike[feature, others], kind="stable")[:blanket_size]]
+        others = np.flatnonzero(remaining & (np.arange(len(correlations)) != feature))
+        blanket = others[np.argsort(-correlations[feature, others], kind="stable")[:blanket_size]]
         known = joint_information(levels, blanket, codes)
         loss = joint_information(levels, np.append(blanket, feature), codes) - known
         return Removal(feature, tuple(blanket.tolist()), max(round(loss, 10), 0.0))
 
-    candidates = [assess(feature) for feature in range(len(alike))]
+    candidates = [assess(feature) for feature in range(len(correlations))]
     while candidates:
         weakest = min(reversed(candidates), key=lambda candidate: candidate.loss)
         yield weakest
@@ -74,14 +41,40 @@ def eliminate(
         ]
 
 
-class MarkovBlanketSelector(Filter):
+class Removal(NamedTuple):
+    """A feature, the blanket that covers it, and the bits about the class that go with it."""
+
+    feature: int
+    blanket: tuple[int, ...]
+    loss: float
+
+
+def absolute_correlations(X: Data) -> Matrix:
+    """The absolute correlation of each pair of features: (m, n) -> (n, n)."""
+    X = unit_range(X)
+    mean, variance = moments(X)
+    products = (X.T @ X).toarray() if sparse.issparse(X) else X.T @ X
+    deviation = np.sqrt(np.where(variance > 0, variance, 1))
+    covariance = products / X.shape[0] - np.outer(mean, mean)
+    return np.abs(covariance / np.outer(deviation, deviation)).round(10)
+
+
+def joint_information(levels: Indices, features: Indices, codes: Indices) -> float:
+    """The bits that some features tell about the class when they are read together."""
+    cells = np.zeros(len(codes), dtype=int)  # numbers the combinations of levels that occur
+    for feature in features:
+        cells = np.unique(cells * MAX_BINS + levels[feature], return_inverse=True)[1]
+    return information(cells, codes)
+
+
+class MarkovBlanketSelector(Selector):
     """Drop useless and redundant features, by Koller and Sahami's cross-entropy filter.
 
     A feature's approximate Markov blanket B is the few remaining features that are most
     correlated with it. The feature x with the least I(x; y | B) = I(B, x; y) - I(B; y) is
     dropped (of equals, the later column), and so on. The estimate counts patterns in
-    n_bins^(blanket_size + 1) cells, so it needs many more patterns than that. The limit is
-    5,000 features: thin out more than that with a FilterSelector first.
+    n_bins^(blanket_size + 1) cells, so it needs many more patterns than that. Thin out
+    thousands of features with a FilterSelector first.
 
     Parameters
     ----------
@@ -119,8 +112,11 @@ class MarkovBlanketSelector(Filter):
         size = number_to_keep(self.n_features_to_select, n)
         check_integer("blanket_size", self.blanket_size, low=0)
         check_integer("n_bins", self.n_bins, 2, MAX_BINS)
-        check_square("The Markov blanket filter", n, "features", MAX_FEATURES)
-        removals = eliminate(discretise(X, self.n_bins), codes, likeness(X), self.blanket_size)
+        check_memory("The Markov blanket filter", n, "features", matrices=5)
+        levels = np.zeros((n, len(codes)), dtype=np.int16)
+        for j, x in columns(X):
+            levels[j] = discretise(x, self.n_bins)
+        removals = eliminate(levels, codes, absolute_correlations(X), self.blanket_size)
         self.history_ = list(islice(removals, n - size))
         self.support_ = ~np.isin(np.arange(n), [step.feature for step in self.history_])
         return self

@@ -5,16 +5,26 @@ from typing import Self
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from patlab._core.types import Data, Seed
+from patlab._core.types import Data, Matrix, Seed
 from patlab._core.validation import check_integer, check_real, generator
-from patlab.selection._filters import Filter, Score, score_features
+from patlab.selection._base import Selector
+from patlab.selection._filters import Score, score_features
 from patlab.selection._mean_scores import signal_to_noise
 
 
-class ProbeSelector(Filter):
+def probe_threshold(probe_scores: Matrix, places: int) -> float:
+    """The score that a feature must beat to take one of the first places among the probes.
+
+    A useless feature is as likely to take any one place as any other: it is a permutation test.
+    """
+    falling = np.sort(probe_scores, axis=None)[::-1]
+    return float(np.append(falling, -np.inf)[places - 1])
+
+
+class ProbeSelector(Selector):
     """Keep the features that beat nearly all probes: features that are known to be useless.
 
-    A probe is a real feature with its values dealt out to the patterns at random. Shuffling the
+    A probe is a real feature whose values are shuffled among the patterns. Shuffling the
     labels makes a probe of every feature at once, and leaves the distances between patterns as
     they were, which matters to Relief. It may be that no feature is kept.
 
@@ -73,8 +83,6 @@ class ProbeSelector(Filter):
         self.probe_scores_ = np.array(
             [score_features(self.score_func, X, rng.permutation(y)) for _ in range(self.n_shuffles)]
         )
-        # A useless feature is as likely to take any one place among the probes as any other.
-        falling = np.sort(self.probe_scores_, axis=None)[::-1]
-        self.threshold_ = float(np.append(falling, -np.inf)[places - 1])
+        self.threshold_ = probe_threshold(self.probe_scores_, places)
         self.support_ = self.scores_ > self.threshold_
         return self

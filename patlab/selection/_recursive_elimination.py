@@ -10,8 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from patlab._core.types import Data, Indices, Vector
 from patlab._core.validation import check_integer
-from patlab.selection._around import SelectorAroundLearner
-from patlab.selection._filters import number_to_keep
+from patlab.selection._base import SelectorAroundLearner, number_to_keep
 
 
 def eliminate(

@@ -2,25 +2,29 @@
 
 import numpy as np
 
-from patlab._core.arrays import BLOCK, squared_distances
+from patlab._core.arrays import blocks, nearest, squared_distances
 from patlab._core.types import Data, Indices, Vector
 from patlab._core.validation import check_integer
-from patlab.learners._neighbours.nearest_neighbours import nearest
 from patlab.selection._columns import check_scored, unit_range
 
 
-def neighbour_gaps(X: Data, patterns: Indices, candidates: Indices, k: int) -> Vector:
+def miss_minus_hit(X: Data, own: Indices, others: list[Indices], k: int) -> Vector:
+    """For the patterns of one class: mean |x - near miss| - mean |x - near hit|, by feature."""
+    misses = [mean_difference(X, own, other, k) for other in others]
+    hits = mean_difference(X, own, own, k)
+    return np.average(misses, axis=0, weights=[len(other) for other in others]) - hits
+
+
+def mean_difference(X: Data, patterns: Indices, candidates: Indices, k: int) -> Vector:
     """Each feature's mean |difference| between the patterns and their k nearest candidates."""
     k = min(k, len(candidates) - int(patterns[0] in candidates))
     pool, total = X[candidates], np.zeros(X.shape[1])
-    height = max(64, BLOCK // len(candidates))
-    for rows in np.split(patterns, range(height, len(patterns), height)):
-        block = X[rows]
+    for some in blocks(len(patterns), len(candidates)):
+        rows, block = patterns[some], X[patterns[some]]
         distances = squared_distances(block, pool).round(10)  # so that equal ones tie exactly
         distances[rows[:, None] == candidates] = np.inf  # a pattern is not its own neighbour
-        neighbours = np.nonzero(nearest(distances, k))[1].reshape(-1, k)
-        for column in neighbours.T:
-            total += abs(block - pool[column]).sum(axis=0)
+        for neighbours in np.nonzero(nearest(distances, k))[1].reshape(-1, k).T:
+            total += abs(block - pool[neighbours]).sum(axis=0)
     return total / (k * len(patterns))
 
 
@@ -50,18 +54,12 @@ def relief(X: Data, y: Data, n_neighbors: int = 10) -> Vector:
     """
     check_integer("n_neighbors", n_neighbors)
     X, codes = check_scored(X, y)
-    X, m = unit_range(X), len(codes)
-    classes = [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
-    judges = [own for own in classes if len(own) > 1]  # a lone pattern has no near hit
-    if not judges:
+    X, classes = unit_range(X), [np.flatnonzero(codes == c) for c in range(codes.max() + 1)]
+    usable = [own for own in classes if len(own) > 1]  # a lone pattern has no near hit
+    if not usable:
         raise ValueError("Relief needs a class with at least two patterns, but each has one.")
-    margins = []
-    for own in judges:
-        hits = neighbour_gaps(X, own, own, n_neighbors)
-        misses = sum(
-            len(other) / (m - len(own)) * neighbour_gaps(X, own, other, n_neighbors)
-            for other in classes
-            if other is not own
-        )
-        margins.append(misses - hits)
-    return np.average(margins, axis=0, weights=[len(own) for own in judges])
+    scores = [
+        miss_minus_hit(X, own, [other for other in classes if other is not own], n_neighbors)
+        for own in usable
+    ]
+    return np.average(scores, axis=0, weights=[len(own) for own in usable])

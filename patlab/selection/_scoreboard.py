@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
@@ -38,7 +38,7 @@ class SearchResult:
     best_by_size : dict from size to (subset, score)
         The best of each size among all that were scored.
     history : list of (subset, score)
-        Where the search stood after each step; at most 500 steps, evenly spaced.
+        The current subset after each step; at most 500 steps, evenly spaced.
     n_evaluations : int
         The number of calls of the score function, which were all for different subsets.
     """
@@ -51,29 +51,23 @@ class SearchResult:
 
 
 class Scoreboard:
-    """A score function with a memory. As a context manager, it clears its progress bar."""
+    """A score function with a cache."""
 
     def __init__(
         self, score: Score, n_features: int, size: int | None, n_jobs: int | None, progress: bool
     ) -> None:
         check_sizes(n_features, size)
         check_jobs(n_jobs)
-        self.n_features = n_features
         self.best_by_size: dict[int, Scored] = {}
+        self.n_features = n_features
         self._score, self._size, self._n_jobs = score, size, n_jobs
         self._known: dict[Subset, float] = {}
         self._count = 0
         self._path: Recorder[Scored] = Recorder()
         self.bar = tqdm(unit=" subsets", delay=QUIET_SECONDS, leave=False, disable=not progress)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.bar.close()
-
     def scores(self, subsets: Sequence[Subset]) -> list[float]:
-        """The score of each subset, from memory where possible."""
+        """The score of each subset, from the cache where possible."""
         new = [subset for subset in dict.fromkeys(subsets) if subset not in self._known]
         self._known.update(self.evaluate(new))
         return [self._known[subset] for subset in subsets]
@@ -86,7 +80,7 @@ class Scoreboard:
     def evaluate(self, subsets: Sequence[Subset]) -> list[Scored]:
         """Score subsets that have not been seen before, and update the records."""
         found = []
-        for subset, value in zip(subsets, self._call(subsets)):
+        for subset, value in zip(subsets, self._call(subsets), strict=True):
             if math.isnan(value):
                 raise ValueError(f"The score of the subset {subset} is NaN.")
             found.append(scored := Scored(subset, float(value)))
@@ -107,7 +101,8 @@ class Scoreboard:
         return max(self.best_by_size.values(), key=lambda best: (best.score, -len(best.subset)))
 
     def result(self) -> SearchResult:
-        """Sum up the search."""
+        """End the search, and sum it up."""
+        self.bar.close()
         best = self.leader if self._size is None else self.best_by_size[self._size]
         by_size = dict(sorted(self.best_by_size.items()))
         return SearchResult(*best, by_size, self._path.steps, self._count)
@@ -116,29 +111,19 @@ class Scoreboard:
         """Scores come back in the order asked, so the number of workers decides no tie."""
         workers = effective_n_jobs(self._n_jobs) if len(subsets) > 1 else 1
         if workers == 1:
-            yield from map(self._score, subsets)
-            return
-        share = min(TASK, math.ceil(len(subsets) / workers))
-        tasks = [subsets[i : i + share] for i in range(0, len(subsets), share)]
-        with Parallel(self._n_jobs) as parallel:
-            for i in range(0, len(tasks), workers):  # in rounds, so that the bar moves
-                jobs = (delayed(_score_each)(self._score, task) for task in tasks[i : i + workers])
-                for scores in parallel(jobs):
-                    yield from scores
+            return map(self._score, subsets)
+        batch = min(TASK, math.ceil(len(subsets) / workers))
+        parallel = Parallel(self._n_jobs, batch_size=batch, return_as="generator")
+        return parallel(delayed(self._score)(subset) for subset in subsets)
 
 
 def check_sizes(n_features: int, size: int | None) -> None:
     """Require at least one feature, and a size that is either open or possible."""
     check_integer("n_features", n_features)
-    if size is not None:
-        check_integer("size", size, high=n_features)
+    check_integer("size", size, high=n_features, optional=True)
 
 
 def check_jobs(n_jobs: int | None) -> None:
     """Require a number of workers that joblib understands."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
-
-
-def _score_each(score: Score, subsets: Sequence[Subset]) -> list[float]:
-    return [score(subset) for subset in subsets]

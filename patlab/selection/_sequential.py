@@ -75,13 +75,13 @@ def forward_search(
     SearchResult(subset=(0, 2, 3), score=9.0, n_evaluations=10)
     """
     check_integer("patience", patience)
-    with Scoreboard(score, n_features, size, n_jobs, progress) as board:
-        subset: Subset = ()
-        while len(subset) < (size or n_features):
-            subset = board.visit(best_addition(board, subset))
-            if size is None and len(subset) - len(board.leader.subset) >= patience:
-                break
-        return board.result()
+    board = Scoreboard(score, n_features, size, n_jobs, progress)
+    subset: Subset = ()
+    while len(subset) < (size or n_features):
+        subset = board.visit(best_addition(board, subset))
+        if size is None and len(subset) - len(board.leader.subset) >= patience:
+            break
+    return board.result()
 
 
 def backward_search(
@@ -105,13 +105,13 @@ def backward_search(
     SearchResult(subset=(2, 3), score=8.0, n_evaluations=8)
     """
     check_integer("patience", patience)
-    with Scoreboard(score, n_features, size, n_jobs, progress) as board:
-        subset = board.visit(board.best_of([tuple(range(n_features))]))
-        while len(subset) > (size or 1):
-            subset = board.visit(best_removal(board, subset))
-            if size is None and len(board.leader.subset) - len(subset) >= patience:
-                break
-        return board.result()
+    board = Scoreboard(score, n_features, size, n_jobs, progress)
+    subset = board.visit(board.best_of([tuple(range(n_features))]))
+    while len(subset) > (size or 1):
+        subset = board.visit(best_removal(board, subset))
+        if size is None and len(board.leader.subset) - len(subset) >= patience:
+            break
+    return board.result()
 
 
 def floating_search(
@@ -140,13 +140,13 @@ def floating_search(
     ((0, 1, 2), (1, 2, 3))
     """
     check_integer("patience", patience)
-    with Scoreboard(score, n_features, size, n_jobs, progress) as board:
-        subset: Subset = ()
-        while len(subset) < (size or n_features):
-            subset = floating_step(board, subset)
-            if size is None and len(subset) - len(board.leader.subset) >= patience:
-                break
-        return board.result()
+    board = Scoreboard(score, n_features, size, n_jobs, progress)
+    subset: Subset = ()
+    while len(subset) < (size or n_features):
+        subset = floating_step(board, subset)
+        if size is None and len(subset) - len(board.leader.subset) >= patience:
+            break
+    return board.result()
 
 
 def plus_l_minus_r_search(
@@ -181,15 +181,15 @@ def plus_l_minus_r_search(
     check_integer("patience", patience)
     if plus == minus:
         raise ValueError(f"plus and minus are both {plus}, so the size would never change.")
-    with Scoreboard(score, n_features, size, n_jobs, progress) as board:
-        growing, gain = plus > minus, plus - minus
-        subset = () if growing else board.visit(board.best_of([tuple(range(n_features))]))
-        last = size or (n_features if growing else 1)
-        while len(subset) != last:
-            goal = min(len(subset) + gain, last) if growing else max(len(subset) + gain, last)
-            turn = min(goal + minus, n_features) if growing else max(goal - plus, 1)
-            subset = walk(board, walk(board, subset, turn), goal)
-            past_the_best = (goal - len(board.leader.subset)) * (1 if growing else -1)
-            if size is None and past_the_best >= patience:
-                break
-        return board.result()
+    board = Scoreboard(score, n_features, size, n_jobs, progress)
+    growing, gain = plus > minus, plus - minus
+    subset = () if growing else board.visit(board.best_of([tuple(range(n_features))]))
+    last = size or (n_features if growing else 1)
+    while len(subset) != last:
+        goal = min(len(subset) + gain, last) if growing else max(len(subset) + gain, last)
+        turn = min(goal + minus, n_features) if growing else max(goal - plus, 1)
+        subset = walk(board, walk(board, subset, turn), goal)
+        past_the_best = (goal - len(board.leader.subset)) * (1 if growing else -1)
+        if size is None and past_the_best >= patience:
+            break
+    return board.result()

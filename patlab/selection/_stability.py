@@ -95,9 +95,8 @@ def selection_stability(
     kind = StratifiedShuffleSplit if _are_classes(y, selector) else ShuffleSplit
     parts = kind(n_resamples, train_size=float(fraction), random_state=int(rng.integers(2**31)))
     runs = [(seeded(selector, rng), np.sort(rows)) for rows, _ in parts.split(X, y)]
-    supports = np.array(
-        Parallel(n_jobs)(delayed(_support)(copy, X[rows], y[rows]) for copy, rows in runs)
-    )
+    fitted = Parallel(n_jobs)(delayed(copy.fit)(X[rows], y[rows]) for copy, rows in runs)
+    supports = np.array([copy.get_support() for copy in fitted])
     return Stability(agreement(supports), supports.mean(axis=0), supports)
 
 
@@ -106,7 +105,3 @@ def _are_classes(y: Labels, selector: Any) -> bool:
     if hasattr(selector, "estimator") and is_regressor(selector.estimator):
         return False
     return np.unique(y, return_counts=True)[1].min() > 1 and type_of_target(y) != "continuous"
-
-
-def _support(selector: Any, X: Data, y: Labels) -> Mask:
-    return selector.fit(X, y).get_support()

@@ -1,6 +1,7 @@
 """Annealing and the genetic algorithm, given moves that suit subsets."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def flip(subset: Subset, rng: np.random.Generator, n: int) -> Subset:
 
 
 def swap(subset: Subset, rng: np.random.Generator, n: int) -> Subset:
-    """Exchange a random member for a random outsider, if there is one."""
+    """Exchange a random member for a random non-member, if there is one."""
     outsiders = sorted(set(range(n)) - set(subset))
     if not outsiders:
         return subset
@@ -25,15 +26,22 @@ def swap(subset: Subset, rng: np.random.Generator, n: int) -> Subset:
 
 
 def crossover(mother: Subset, father: Subset, rng: np.random.Generator, size: int | None) -> Subset:
-    """Keep the features that the parents share, and draw lots for those that only one has."""
-    shared, disputed = set(mother) & set(father), sorted(set(mother) ^ set(father))
-    count = rng.binomial(len(disputed), 0.5) if size is None else size - len(shared)
-    return tuple(sorted(shared.union(rng.permutation(disputed)[:count].tolist()))) or mother
+    """Keep the features that the parents share, and choose at random among those of only one."""
+    shared, unshared = set(mother) & set(father), sorted(set(mother) ^ set(father))
+    count = rng.binomial(len(unshared), 0.5) if size is None else size - len(shared)
+    return tuple(sorted(shared.union(rng.permutation(unshared)[:count].tolist()))) or mother
 
 
 def random_subset(rng: np.random.Generator, n: int, size: int | None) -> Subset:
     """A subset of the given size, or else of a size that is itself drawn at random."""
     return tuple(sorted(rng.permutation(n)[: size or rng.integers(1, n + 1)].tolist()))
+
+
+def as_result(board: Scoreboard, found: Any) -> SearchResult:
+    """The optimisers lower a cost, which is minus the score."""
+    for visit in found.history:
+        board.visit(Scored(visit.x, -visit.cost))
+    return board.result()
 
 
 def annealing_search(
@@ -67,25 +75,23 @@ def annealing_search(
     (7, 8, 9)
     """
     rng, move = generator(random_state), partial(flip if size is None else swap, n=n_features)
-    with Scoreboard(score, n_features, size, None, progress) as board:
-        trail = [random_subset(rng, n_features, size)]
-        if temperature is None:
-            for _ in range(20):
-                trail.append(move(trail[-1], rng))
-            finite = [value for value in board.scores(trail) if np.isfinite(value)]
-            temperature = float(np.abs(np.diff(finite)).mean()) if len(finite) > 1 else 1.0
-        found = simulated_annealing(
-            lambda subset: -board.scores([subset])[0],
-            trail[0],
-            move,
-            temperature=temperature,
-            cooling=cooling,
-            n_steps=n_steps,
-            random_state=rng,
-        )
-        for visit in found.history:
-            board.visit(Scored(visit.x, -visit.cost))
-        return board.result()
+    board = Scoreboard(score, n_features, size, None, progress)
+    walk = [random_subset(rng, n_features, size)]
+    if temperature is None:
+        for _ in range(20):
+            walk.append(move(walk[-1], rng))
+        finite = [value for value in board.scores(walk) if np.isfinite(value)]
+        temperature = float(np.abs(np.diff(finite)).mean()) if len(finite) > 1 else 1.0
+    found = simulated_annealing(
+        lambda subset: -board.scores([subset])[0],
+        walk[0],
+        move,
+        temperature=temperature,
+        cooling=cooling,
+        n_steps=n_steps,
+        random_state=rng,
+    )
+    return as_result(board, found)
 
 
 def genetic_search(
@@ -127,20 +133,14 @@ def genetic_search(
             subset = move(subset, rng, n_features)
         return subset
 
-    with Scoreboard(score, n_features, size, n_jobs, progress) as board:
-
-        def costs(subsets: list[Subset]) -> list[float]:
-            return [-value for value in board.scores(subsets)]
-
-        found = genetic_algorithm(
-            costs,
-            [random_subset(rng, n_features, size) for _ in range(population_size)],
-            partial(crossover, size=size),
-            mutate,
-            n_generations=n_generations,
-            vectorized=True,
-            random_state=rng,
-        )
-        for visit in found.history:
-            board.visit(Scored(visit.x, -visit.cost))
-        return board.result()
+    board = Scoreboard(score, n_features, size, n_jobs, progress)
+    found = genetic_algorithm(
+        lambda subsets: np.negative(board.scores(subsets)),
+        [random_subset(rng, n_features, size) for _ in range(population_size)],
+        partial(crossover, size=size),
+        mutate,
+        n_generations=n_generations,
+        vectorized=True,
+        random_state=rng,
+    )
+    return as_result(board, found)

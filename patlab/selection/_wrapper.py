@@ -2,19 +2,19 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import check_cv, cross_val_score
 
 from patlab._core.types import Data, Indices, Labels, Seed
-from patlab._core.validation import check_flag, check_integer, encode_classes, generator
-from patlab.selection._around import SelectorAroundLearner
+from patlab._core.validation import check_flag, encode_classes, generator
+from patlab.selection._base import SelectorAroundLearner, number_to_keep
 from patlab.selection._scoreboard import SearchResult, Subset, check_jobs
 from patlab.selection._sequential import forward_search
 
@@ -22,6 +22,7 @@ Scorer = Callable[[Any, Data, Labels], float]
 SHORTCUT_LIMIT = 50_000_000  # numbers that the folds' shortcuts may hold between them: 400 MB
 
 
+@dataclass
 class CrossValidatedScore:
     """subset -> the mean score on the held-out part of each fold. The folds never change.
 
@@ -30,24 +31,21 @@ class CrossValidatedScore:
     class codes that `fit` and `predict` would have given for the queries.
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        X: Data,
-        y: Labels,
-        folds: list[tuple[Indices, Indices]],
-        scoring: Scorer | None,
-        n_jobs: int | None,
-    ) -> None:
-        self.estimator, self.X, self.y, self.folds = estimator, X, y, folds
-        self.scoring, self.n_jobs = scoring, n_jobs
+    estimator: Any
+    X: Data
+    y: Labels
+    folds: list[tuple[Indices, Indices]]
+    scoring: Scorer | None
+    n_jobs: int | None
 
     def __call__(self, subset: Subset) -> float:
         if self.shortcuts:
             scores = [accuracy(subset) for accuracy in self.shortcuts]
         else:
-            job = self.estimator, self.scoring, self.X[:, list(subset)], self.y
-            scores = Parallel(self.n_jobs)(delayed(held_out_score)(*job, *f) for f in self.folds)
+            X, options = self.X[:, list(subset)], {"scoring": self.scoring, "n_jobs": self.n_jobs}
+            scores = cross_val_score(
+                self.estimator, X, self.y, cv=self.folds, error_score="raise", **options
+            )
         # Without the rounding, the same errors in other folds could pass for an improvement.
         return float(f"{fmean(scores):.12g}")
 
@@ -73,28 +71,20 @@ class CrossValidatedScore:
         return {name: value for name, value in vars(self).items() if name != "shortcuts"}
 
 
-def held_out_score(
-    estimator: Any, scoring: Scorer | None, X: Data, y: Labels, train: Indices, test: Indices
-) -> float:
-    """Fit a fresh copy of the learner to the rows `train`, and score it on the rows `test`."""
-    model = clone(estimator).fit(X[train], y[train])
-    return model.score(X[test], y[test]) if scoring is None else scoring(model, X[test], y[test])
-
-
 def seeded(estimator: Any, rng: np.random.Generator) -> Any:
-    """A copy with every open seed fixed, so that a subset's score is the same in any worker."""
-    open_seeds = [
+    """A copy with every unset seed fixed, so that a subset's score is the same in any worker."""
+    unset = [
         name
         for name, value in estimator.get_params().items()
         if name.split("__")[-1] == "random_state" and value is None
     ]
-    return clone(estimator).set_params(**{name: int(rng.integers(2**31)) for name in open_seeds})
+    return clone(estimator).set_params(**{name: int(rng.integers(2**31)) for name in unset})
 
 
 class WrapperSelector(SelectorAroundLearner):
     """Search for the features on which a learner cross-validates best.
 
-    `score_` is the highest of many noisy estimates, so it is too high. For an honest figure,
+    `score_` is the highest of many noisy estimates, so it is too high. For an unbiased figure,
     put the selector in a pipeline and cross-validate that.
 
     Parameters
@@ -183,9 +173,7 @@ class WrapperSelector(SelectorAroundLearner):
     def _check_parameters(self, n: int) -> None:
         check_jobs(self.n_jobs)
         check_flag("progress", self.progress)
-        if self.n_features_to_select is not None:
-            name = f"With {n} feature(s), n_features_to_select"
-            check_integer(name, self.n_features_to_select, high=n)
+        number_to_keep(self.n_features_to_select, n)
         if not callable(self.search):
             raise ValueError(
                 f"search must be a function such as floating_search, not {self.search!r}."

@@ -126,7 +126,7 @@ def test_the_graph_of_neighbours_agrees_with_scikit_learn():
 def test_a_pattern_without_links_is_a_cluster_and_more_pieces_than_clusters_warn():
     X = [[0], [1], [2], [1000]]
     assert same_partition(SpectralClustering(2, kernel=Gaussian(1)).fit_predict(X), [0, 0, 0, 1])
-    with pytest.warns(UserWarning, match="more than 2 pieces"):
+    with pytest.warns(UserWarning, match="more than 2 components"):
         model = SpectralClustering(2, kernel=Gaussian(1e-3)).fit(X)
     assert np.isfinite(model.embedding_).all()
 

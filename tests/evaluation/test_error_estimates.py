@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from patlab.datasets import load_iris, make_moons
 from patlab.evaluation import bootstrap_error, mcnemar
-from patlab.evaluation._bootstrap import blend, no_information_error
+from patlab.evaluation._bootstrap import no_information_error, point632_rules
 from patlab.learners import KNeighborsClassifier, LinearDiscriminantAnalysis, Ridge
 
 LDA = LinearDiscriminantAnalysis()
@@ -97,12 +97,12 @@ def test_out_of_bag_error_of_the_nearest_neighbour_has_a_closed_form():
     ],
 )
 def test_the_632_rules_on_worked_cases(given_errors, expected):
-    assert blend(*given_errors)[2:] == pytest.approx(expected)
+    assert point632_rules(*given_errors)[2:] == pytest.approx(expected)
 
 
 @given(st.floats(0, 1), st.floats(0, 1), st.floats(0, 1))
 def test_the_632_rules_lie_between_their_ingredients(training, out_of_bag, chance):
-    errors = blend(training, out_of_bag, chance)
+    errors = point632_rules(training, out_of_bag, chance)
     assert min(training, out_of_bag) - 1e-12 <= errors.point632 <= errors.point632_plus
     assert errors.point632_plus <= max(training, out_of_bag) + 1e-12
 

@@ -71,7 +71,7 @@ def test_mutual_information_agrees_with_scikit_learn_on_the_same_bins(seed, n_bi
 
 @pytest.mark.parametrize("k", [1, 3, 50])
 def test_relief_agrees_with_its_definition(k, monkeypatch):
-    monkeypatch.setattr("patlab.selection._relief.BLOCK", 1)
+    monkeypatch.setattr("patlab._core.arrays.BLOCK", 1)
     rng = np.random.default_rng(k)
     X, y = rng.normal(size=(100, 9)), rng.permutation(np.repeat([0, 1, 2], [70, 27, 3]))
     Z, expected = X / np.ptp(X, axis=0), np.zeros(9)
@@ -149,7 +149,7 @@ def test_scores_name_the_cause_of_bad_input(score):
 @pytest.mark.parametrize(
     ("selector", "cause"),
     [
-        (FilterSelector(n_features_to_select=14), "only 13 feature"),
+        (FilterSelector(n_features_to_select=14), "With 13 feature"),
         (FilterSelector(n_features_to_select=0), "n_features_to_select"),
         (FilterSelector("relief"), "must be a function"),
         (FilterSelector(lambda X, y: [1, 2]), "each of the 13"),

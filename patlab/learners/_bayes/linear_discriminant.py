@@ -1,32 +1,30 @@
-"""The linear discriminant: Bayes's rule for Gaussian classes that share one covariance."""
+"""The linear discriminant: the Bayes decision rule for Gaussian classes with one covariance."""
 
 from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
 
-from patlab._core.arrays import in_blocks, one_hot
+from patlab._core.arrays import class_means
 from patlab._core.centring import standardise
+from patlab._core.classifiers import BayesClassifier
+from patlab._core.linear_algebra import MIN_VARIANCE
 from patlab._core.types import Data, Indices, Matrix, Vector
-from patlab._core.validation import check_labelled, check_query, check_square, class_priors
-from patlab.learners._base import BayesClassifier
-
-# Added to each variance, in units of the feature's own. A direction in which no class varies
-# is then trusted greatly, as it should be; a pseudo-inverse would ignore it.
-RIDGE = 1e-9
+from patlab._core.validation import check_labelled, check_memory
+from patlab.learners._targets import class_priors, one_row_for_two
 
 
 def class_statistics(X: Matrix, codes: Indices) -> tuple[Matrix, Matrix]:
     """The class means (K, n), and the covariance of the patterns about their own mean (n, n)."""
-    members = one_hot(codes, codes.max() + 1)
-    means = members.T @ X / members.sum(axis=0)[:, None]
+    check_memory("The linear discriminant", X.shape[1], "features", matrices=4)
+    means = class_means(X, codes)
     deviations = X - means[codes]
     return means, deviations.T @ deviations / len(X)
 
 
 def discriminants(means: Matrix, covariance: Matrix, priors: Vector) -> tuple[Matrix, Vector]:
     """For each class, w = Σ⁻¹μ and b = log P(class) - w·μ/2: shapes (K, n) and (K,)."""
-    weights = np.linalg.solve(covariance + RIDGE * np.eye(len(covariance)), means.T).T
+    weights = np.linalg.solve(covariance + MIN_VARIANCE * np.eye(len(covariance)), means.T).T
     return weights, np.log(priors) - (weights * means).sum(axis=1) / 2
 
 
@@ -34,7 +32,7 @@ class LinearDiscriminantAnalysis(BayesClassifier):
     """Model the classes as Gaussians of one shape, which makes every boundary a hyperplane.
 
     The discriminant of a class with mean μ is f(x) = μᵀΣ⁻¹x - μᵀΣ⁻¹μ/2 + log P(class), where Σ
-    is the covariance within classes. The limit is 10,000 features.
+    is the covariance within classes.
 
     Parameters
     ----------
@@ -64,7 +62,6 @@ class LinearDiscriminantAnalysis(BayesClassifier):
     def fit(self, X: Data, y: Data) -> Self:
         """Estimate the means and the covariance from patterns (m, n) and labels (m,)."""
         X, codes = check_labelled(self, X, y)
-        check_square("The linear discriminant", X.shape[1], "features")
         self.priors_ = class_priors(self.priors, np.bincount(codes))
         Z, origin, unit = standardise(X)
         means, covariance = class_statistics(Z, codes)
@@ -72,21 +69,17 @@ class LinearDiscriminantAnalysis(BayesClassifier):
 
         self._origin, self._weights, self._biases = origin, weights / unit, biases
         self.means_, self.covariance_ = origin + means * unit, covariance * np.outer(unit, unit)
-        coef, intercept = self._weights, biases - self._weights @ origin
-        if len(self.classes_) == 2:
-            coef, intercept = np.diff(coef, axis=0), np.diff(intercept)
-        self.coef_, self.intercept_ = coef, intercept
+        self.coef_ = one_row_for_two(self._weights)
+        self.intercept_ = one_row_for_two(biases - self._weights @ origin)
         return self
 
-    def _log_joint(self, X: Data) -> Matrix:
-        X, W = check_query(self, X), self._weights
-        return in_blocks(lambda block: (block - self._origin) @ W.T + self._biases, X, X.shape[1])
+    def _scores(self, X: Matrix) -> Matrix:
+        return (X - self._origin) @ self._weights.T + self._biases
 
     def _subset_predictor(
         self, X: Matrix, codes: Indices, queries: Matrix
     ) -> Callable[[Sequence[int]], Indices]:
         """For a wrapper search: a subset's statistics are a slice of those of all features."""
-        check_square("The linear discriminant", X.shape[1], "features")
         priors = class_priors(self.priors, np.bincount(codes))
         Z, origin, unit = standardise(X)
         means, covariance = class_statistics(Z, codes)

@@ -1,29 +1,28 @@
-"""Bayes's rule with a mixture of Gaussians for each class."""
+"""The Bayes decision rule, with a mixture of Gaussians as the density of each class."""
 
 from typing import Self
 
 import numpy as np
 
-from patlab._core.arrays import in_blocks
 from patlab._core.centring import standardise
-from patlab._core.types import Data, Matrix, Seed
-from patlab._core.validation import (
-    check_integer,
-    check_labelled,
-    check_query,
-    class_priors,
-    generator,
-)
+from patlab._core.classifiers import BayesClassifier
+from patlab._core.types import Data, Matrix, Seed, Vector
+from patlab._core.validation import check_integer, check_labelled, generator
 from patlab.clustering import GaussianMixture
-from patlab.learners._base import BayesClassifier
+from patlab.learners._targets import class_priors
+
+
+def log_joint(X: Matrix, mixtures: list[GaussianMixture], priors: Vector) -> Matrix:
+    """log p(x | class) + log P(class), given a fitted mixture for each class: (m, n) -> (m, K)."""
+    return np.column_stack([mixture.score_samples(X) for mixture in mixtures]) + np.log(priors)
 
 
 class GaussianMixtureClassifier(BayesClassifier):
-    """Fit p(x | class) = Σⱼ πⱼ N(x; μⱼ, Σⱼ) to each class by EM, and apply Bayes's rule.
+    """Fit p(x | class) = Σⱼ πⱼ N(x; μⱼ, Σⱼ) to each class by EM, and choose the likeliest class.
 
     One component gives the quadratic discriminant; more let a class bend or come in clumps.
     The features are standardised first, so units and offsets do not matter, and a feature that
-    is constant in training is ignored. The limit on features is that of `GaussianMixture`.
+    is constant in training is ignored.
 
     Parameters
     ----------
@@ -91,10 +90,5 @@ class GaussianMixtureClassifier(BayesClassifier):
             random_state=rng,
         ).fit(group)
 
-    def _log_joint(self, X: Data) -> Matrix:
-        def log_densities(block: Matrix) -> Matrix:
-            block = (block - self._origin) * self._scale
-            return np.column_stack([mixture.score_samples(block) for mixture in self.mixtures_])
-
-        X = check_query(self, X)
-        return in_blocks(log_densities, X, X.shape[1]) + np.log(self.priors_)
+    def _scores(self, X: Matrix) -> Matrix:
+        return log_joint((X - self._origin) * self._scale, self.mixtures_, self.priors_)

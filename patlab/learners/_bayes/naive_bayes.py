@@ -1,16 +1,17 @@
-"""Naive Bayes: Bayes's rule for features that are taken to be independent within each class."""
+"""Naive Bayes: the Bayes decision rule for features taken to be independent within each class."""
 
 from typing import Self
 
 import numpy as np
 from sklearn.utils import Tags
 
-from patlab._core.arrays import in_blocks
+from patlab._core.classifiers import BayesClassifier
+from patlab._core.linear_algebra import MIN_VARIANCE
 from patlab._core.types import Data, Indices, Matrix, Vector
-from patlab._core.validation import check_query, check_real, class_priors
-from patlab.learners._base import Accumulating, BayesClassifier, SparseInputMixin
-from patlab.learners._bayes.linear_discriminant import RIDGE
-from patlab.learners._moments import Moments, class_sums, log_priors, squared
+from patlab._core.validation import SparseInputMixin, check_real
+from patlab.learners._moments import Moments, class_sums, squared
+from patlab.learners._online import Accumulating
+from patlab.learners._targets import class_priors, log_priors
 
 
 def independent_gaussians(X: Data, means: Matrix, variances: Matrix) -> Matrix:
@@ -22,10 +23,10 @@ def independent_gaussians(X: Data, means: Matrix, variances: Matrix) -> Matrix:
     return X @ (means / variances).T - (squared(X) @ (1 / variances).T + at_zero) / 2
 
 
-def independent_coins(X: Data, chances: Matrix) -> Matrix:
+def independent_bernoullis(X: Data, p: Matrix) -> Matrix:
     """Σⱼ xⱼ log pⱼ + (1 - xⱼ) log(1 - pⱼ) for each class: (m, n) of 0 and 1, (K, n) -> (m, K)."""
-    absent = np.log1p(-chances)
-    return X @ (np.log(chances) - absent).T + absent.sum(axis=1)
+    absent = np.log1p(-p)
+    return X @ (np.log(p) - absent).T + absent.sum(axis=1)
 
 
 class GaussianNB(Accumulating, SparseInputMixin, BayesClassifier):
@@ -40,7 +41,7 @@ class GaussianNB(Accumulating, SparseInputMixin, BayesClassifier):
         P(class), in the order of `classes_`. By default, the shares in the training set.
     var_smoothing : float
         The share of a feature's overall variance that is added to its variance in each class,
-        lest a pixel that was always blank in one class should veto that class. scikit-learn
+        so that a pixel that was always blank in one class cannot rule it out. scikit-learn
         adds a share of the largest variance, which is the same on standardised features.
 
     Attributes
@@ -74,31 +75,27 @@ class GaussianNB(Accumulating, SparseInputMixin, BayesClassifier):
         _, overall = self._moments.overall()
         self._varying = overall > 0
         self.theta_ = self._moments.origin + self._means
-        self.var_ = variances + max(self.var_smoothing, RIDGE) * overall
+        self.var_ = variances + max(self.var_smoothing, MIN_VARIANCE) * overall
         return self
 
-    def _log_joint(self, X: Data) -> Matrix:
-        X, keep = check_query(self, X, accept_sparse="csr"), self._varying
-        means, variances = self._means[:, keep], self.var_[:, keep]
-
-        def log_density(block: Data) -> Matrix:
-            return independent_gaussians(self._moments.shift(block)[:, keep], means, variances)
-
-        log_densities = in_blocks(log_density, X, X.size // X.shape[0])
+    def _scores(self, X: Data) -> Matrix:
+        X, keep = self._moments.shift(X), self._varying
+        log_densities = independent_gaussians(X[:, keep], self._means[:, keep], self.var_[:, keep])
         return log_densities + log_priors(self.class_prior_, self.class_count_)
 
 
 class BernoulliNB(Accumulating, SparseInputMixin, BayesClassifier):
-    """Model each feature of each class as a coin: a word is in a message, or it is not.
+    """Model each feature of each class as a Bernoulli variable: a word occurs, or it does not.
 
-    A feature that is present in c of a class's m patterns gets the chance p = (c + α)/(m + 2α).
-    The discriminant, log P(class) + Σⱼ xⱼ log pⱼ + (1 - xⱼ) log(1 - pⱼ), is linear in x.
-    X may be sparse. Of a real-valued feature one bit is kept, so prefer `GaussianNB` there.
+    A feature that is present in c of a class's m patterns has the probability
+    p = (c + α)/(m + 2α). The discriminant, log P(class) + Σⱼ xⱼ log pⱼ + (1 - xⱼ) log(1 - pⱼ),
+    is linear in x. X may be sparse. A real-valued feature is reduced to one bit, so prefer
+    `GaussianNB` there.
 
     Parameters
     ----------
     alpha : float
-        α, the imaginary patterns with and without each feature that keep p from 0 and 1.
+        α, the Laplace smoothing that keeps p away from 0 and 1.
     binarize : float
         A feature is present when it is above this value, which is at least 0.
     class_prior : array of shape (K,), optional
@@ -136,9 +133,9 @@ class BernoulliNB(Accumulating, SparseInputMixin, BayesClassifier):
         self.class_log_prior_ = log_priors(class_priors(self.class_prior, counts), counts)
         self.class_count_ = counts
         self.feature_count_ = self.feature_count_ + class_sums(self._present(X), codes, n_classes)
-        chances = (self.feature_count_ + self.alpha) / (counts[:, None] + 2 * self.alpha)
-        self._chances = np.minimum(chances, np.nextafter(1, 0))  # a tiny α may round to 1
-        self.feature_log_prob_ = np.log(chances)
+        p = (self.feature_count_ + self.alpha) / (counts[:, None] + 2 * self.alpha)
+        self._probabilities = np.minimum(p, np.nextafter(1, 0))  # a tiny α may round to 1
+        self.feature_log_prob_ = np.log(p)
         return self
 
     def __sklearn_tags__(self) -> Tags:
@@ -149,11 +146,5 @@ class BernoulliNB(Accumulating, SparseInputMixin, BayesClassifier):
     def _present(self, X: Data) -> Data:
         return (self.binarize < X).astype(float)
 
-    def _log_joint(self, X: Data) -> Matrix:
-        X = check_query(self, X, accept_sparse="csr")
-        log_densities = in_blocks(
-            lambda block: independent_coins(self._present(block), self._chances),
-            X,
-            X.size // X.shape[0],
-        )
-        return log_densities + self.class_log_prior_
+    def _scores(self, X: Data) -> Matrix:
+        return independent_bernoullis(self._present(X), self._probabilities) + self.class_log_prior_

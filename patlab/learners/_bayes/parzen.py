@@ -1,24 +1,24 @@
-"""Parzen windows: Bayes's rule with a small Gaussian on every training pattern."""
+"""Parzen windows (kernel density estimation): a small Gaussian on every training pattern."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from patlab._core.arrays import in_blocks, squared_distances
+from patlab._core.classifiers import BayesClassifier
 from patlab._core.types import Data, Matrix, Vector
-from patlab._core.validation import check_labelled, check_query, check_real, class_priors
-from patlab.learners._base import BayesClassifier
+from patlab._core.validation import check_labelled, check_real
+from patlab.learners._targets import class_priors
 
 
 def log_window_mean(queries: Matrix, X: Matrix, h: float) -> Vector:
     """log of the mean of exp(-‖q - x‖²/2h²) over the rows x of X: (p, n), (m, n) -> (p,)."""
-    exponents = squared_distances(queries, X)
-    exponents *= -0.5 / h**2
+    exponents = squared_distances(queries, X) * (-0.5 / h**2)
     # Far from the data every window underflows to 0, so each is measured against the highest.
     highest = exponents.max(axis=1)
-    exponents -= highest[:, None]
-    np.maximum(exponents, -100, out=exponents)  # as good as 0, and exp is slow to underflow
-    return highest + np.log(np.exp(exponents, out=exponents).mean(axis=1))
+    relative = np.maximum(exponents - highest[:, None], -100)  # exp is slow where it underflows
+    return highest + np.log(np.exp(relative).mean(axis=1))
 
 
 def scott_width(X: Matrix) -> float:
@@ -69,11 +69,9 @@ class ParzenClassifier(BayesClassifier):
         self._groups = [X[codes == code] for code in range(len(self.classes_))]
         return self
 
-    def _log_joint(self, X: Data) -> Matrix:
-        X, h = check_query(self, X), self.bandwidth_
-
-        def log_densities(block: Matrix) -> Matrix:
-            return np.column_stack([log_window_mean(block, group, h) for group in self._groups])
-
-        width = max(X.shape[1], *map(len, self._groups))
-        return in_blocks(log_densities, X, width) + np.log(self.priors_)
+    def _scores(self, X: Matrix) -> Matrix:
+        log_densities = [
+            in_blocks(partial(log_window_mean, X=group, h=self.bandwidth_), X, len(group))
+            for group in self._groups
+        ]
+        return np.column_stack(log_densities) + np.log(self.priors_)

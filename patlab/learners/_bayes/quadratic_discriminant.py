@@ -1,40 +1,26 @@
-"""The quadratic discriminant: Bayes's rule for Gaussian classes, each of its own shape."""
+"""The quadratic discriminant: the Bayes decision rule for Gaussian classes of any shapes."""
 
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
-from patlab._core.arrays import in_blocks
 from patlab._core.centring import standardise
+from patlab._core.classifiers import BayesClassifier
+from patlab._core.linear_algebra import MIN_VARIANCE, log_gaussian
 from patlab._core.types import Data, Matrix, Vector
-from patlab._core.validation import (
-    MAX_SQUARE,
-    check_labelled,
-    check_query,
-    check_real,
-    check_square,
-    class_priors,
-)
-from patlab.learners._base import BayesClassifier
-from patlab.learners._bayes.linear_discriminant import RIDGE
+from patlab._core.validation import check_labelled, check_memory, check_real
+from patlab.learners._targets import class_priors
 
 
-def shrunk_covariance(deviations: Matrix, share: float) -> Matrix:
-    """(1 - share) Σ + share I, from patterns less their mean: (m, n) -> (n, n)."""
-    m, n = deviations.shape
-    return (1 - share) * deviations.T @ deviations / m + share * np.eye(n)
+def fit_gaussian(X: Matrix, shrinkage: float) -> tuple[Vector, Matrix]:
+    """One class's mean, and its covariance shrunk to (1 - shrinkage) Σ + shrinkage·I."""
+    (m, n), mean = X.shape, X.mean(axis=0)
+    return mean, (1 - shrinkage) * (X - mean).T @ (X - mean) / m + shrinkage * np.eye(n)
 
 
-def whitening(covariance: Matrix) -> Matrix:
-    """A triangular A with AᵀA = Σ⁻¹, so that A(x - μ) is a round unit Gaussian."""
-    return solve_triangular(np.linalg.cholesky(covariance), np.eye(len(covariance)), lower=True)
-
-
-def log_gaussian(X: Matrix, mean: Vector, A: Matrix) -> Vector:
-    """-(x - μ)ᵀΣ⁻¹(x - μ)/2 - log|Σ|/2, given the whitening A of Σ: (m, n) -> (m,)."""
-    white = A @ (X - mean).T
-    return np.log(np.diag(A)).sum() - (white**2).sum(axis=0) / 2
+def discriminant(X: Matrix, mean: Vector, covariance: Matrix, prior: float) -> Vector:
+    """log p(x | class) + log P(class), without the constant that all classes share."""
+    return log_gaussian(X, mean, covariance) + np.log(prior) + len(mean) * np.log(2 * np.pi) / 2
 
 
 class QuadraticDiscriminantAnalysis(BayesClassifier):
@@ -42,7 +28,6 @@ class QuadraticDiscriminantAnalysis(BayesClassifier):
 
     The discriminant of a class is f(x) = -(x - μ)ᵀΣ⁻¹(x - μ)/2 - log|Σ|/2 + log P(class).
     Units and offsets do not matter, and a feature that is constant in training is ignored.
-    The limit is 10,000/√K features, since each of the K classes has an n × n matrix.
 
     Parameters
     ----------
@@ -73,32 +58,21 @@ class QuadraticDiscriminantAnalysis(BayesClassifier):
         """Estimate a mean and a covariance for each class from patterns (m, n) and labels (m,)."""
         X, codes = check_labelled(self, X, y)
         check_real("reg_param", self.reg_param, high=1)
-        check_covariances("The quadratic discriminant", X.shape[1], len(self.classes_))
+        n_classes, shrinkage = len(self.classes_), max(self.reg_param, MIN_VARIANCE)
+        check_memory("The quadratic discriminant", X.shape[1], "features", n_classes + 4)
         self.priors_ = class_priors(self.priors, np.bincount(codes))
         Z, origin, unit = standardise(X)
-        groups = [Z[codes == code] for code in range(len(self.classes_))]
-        means = np.array([group.mean(axis=0) for group in groups])
-        share = max(self.reg_param, RIDGE)
-        covariances = [shrunk_covariance(group - mean, share) for group, mean in zip(groups, means)]
-
-        self.means_ = origin + means * unit
-        self.covariance_ = np.array(covariances) * np.outer(unit, unit)
-        self._varying = keep = np.ptp(X, axis=0) > 0
-        self._whitenings = [whitening(S[keep][:, keep]) / unit[keep] for S in covariances]
+        self.means_ = np.empty((n_classes, len(unit)))
+        self.covariance_ = np.empty((n_classes, len(unit), len(unit)))
+        for c in range(n_classes):
+            mean, covariance = fit_gaussian(Z[codes == c], shrinkage)
+            self.means_[c] = origin + mean * unit
+            self.covariance_[c] = covariance * np.outer(unit, unit)
+        self._varying = np.ptp(X, axis=0) > 0
         return self
 
-    def _log_joint(self, X: Data) -> Matrix:
-        X, keep = check_query(self, X), self._varying
-        gaussians = list(zip(self.means_[:, keep], self._whitenings))
-
-        def log_densities(block: Matrix) -> Matrix:
-            block = block[:, keep]
-            return np.column_stack([log_gaussian(block, mean, A) for mean, A in gaussians])
-
-        return in_blocks(log_densities, X, X.shape[1]) + np.log(self.priors_)
-
-
-def check_covariances(method: str, n_features: int, count: int) -> None:
-    """Refuse `count` covariances that together exceed the largest matrix allowed."""
-    limit = int(MAX_SQUARE / np.sqrt(count))
-    check_square(f"{method}, for each of {count} Gaussians,", n_features, "features", limit)
+    def _scores(self, X: Matrix) -> Matrix:
+        keep = self._varying
+        covariances = (covariance[keep][:, keep] for covariance in self.covariance_)
+        classes = zip(self.means_[:, keep], covariances, self.priors_)
+        return np.column_stack([discriminant(X[:, keep], *parameters) for parameters in classes])

@@ -1,20 +1,28 @@
-"""Hebb's rule in dual form: every pattern is a source of potential, with its label as charge."""
+"""Hebb's rule in dual form, also called the method of potential functions."""
 
 from typing import Self
 
 import numpy as np
 
 from patlab._core.arrays import one_hot
-from patlab._core.gram import expansion, safe_origin
-from patlab._core.types import Data, Indices, Kernel, Matrix
-from patlab._core.validation import check_query
+from patlab._core.classifiers import DiscriminantClassifier
+from patlab._core.gram import expansion
+from patlab._core.types import Indices, Kernel, Matrix, Vector
 from patlab.kernels import _KernelMixin
-from patlab.learners._base import Accumulating, DiscriminantClassifier
+from patlab.learners._online import Accumulating
+from patlab.learners._targets import one_row_for_two
 
 
-def total_similarity(kernel: Kernel, A: Matrix, B: Matrix) -> float:
-    """The sum of k(a, b) over all rows a of A and b of B, without holding their matrix."""
-    return float(expansion(kernel, A, B, np.ones(len(B))).sum()) if len(A) else 0.0
+def dual_hebb(codes: Indices, totals: Vector) -> tuple[Matrix, Vector]:
+    """α (K, m) and b (K,) for which Σ αᵢ k(xᵢ, x) + b is highest for the nearest class mean μ.
+
+    `totals` holds each class's sum of k over all its pairs: its size squared, times ‖μ‖².
+    """
+    members = one_hot(codes, len(totals)).T
+    sizes = np.maximum(members.sum(axis=1), 1)
+    alpha = members / sizes[:, None] - 1 / len(codes)
+    # A class that no batch has shown yet has no mean, and must not win.
+    return alpha, np.where(members.any(axis=1), -totals / (2 * sizes**2), -np.inf)
 
 
 class KernelHebb(Accumulating, _KernelMixin, DiscriminantClassifier):
@@ -51,28 +59,21 @@ class KernelHebb(Accumulating, _KernelMixin, DiscriminantClassifier):
         self.kernel = kernel
 
     def _learn(self, X: Matrix, codes: Indices, first: bool) -> Self:
-        n_classes = len(self.classes_)
         if first:
-            self._origin = safe_origin(self._fit_kernel(X), X)
-            self.X_fit_, self._codes, self._totals = X[:0], codes[:0], np.zeros(n_classes)
-        # A class's total of k over all its pairs is its size squared times ‖μ‖², which b needs.
-        for c in np.unique(codes):
+            self._fit_kernel(X)
+            self._origin, self._totals = self._choose_origin(X), np.zeros(len(self.classes_))
+            self.X_fit_, self._codes = X[:0], codes[:0]
+        for c in np.unique(codes):  # a pair of an old and a new pattern counts in both orders
             old, new = self.X_fit_[self._codes == c] - self._origin, X[codes == c] - self._origin
-            self._totals[c] += total_similarity(self.kernel_, new, new)
-            self._totals[c] += 2 * total_similarity(self.kernel_, old, new)
+            self._totals[c] += expansion(self.kernel_, new, new, np.ones(len(new))).sum()
+            self._totals[c] += 2 * expansion(self.kernel_, new, old, np.ones(len(old))).sum()
         self.X_fit_, self._codes = np.vstack([self.X_fit_, X]), np.append(self._codes, codes)
 
-        members = one_hot(self._codes, n_classes).T
-        sizes = np.maximum(members.sum(axis=1), 1)
-        alpha = members / sizes[:, None] - 1 / len(self._codes)
-        # A class that no batch has shown yet has no mean, and must not win.
-        biases = np.where(members.any(axis=1), -self._totals / (2 * sizes**2), -np.inf)
-        if n_classes == 2:
-            alpha, biases = np.diff(alpha, axis=0), np.diff(biases)
-        self.dual_coef_, self._biases = alpha, biases
-        self.intercept_ = biases - alpha @ ((self.X_fit_ - self._origin) @ self._origin)
+        self.dual_coef_, self._biases = map(one_row_for_two, dual_hebb(self._codes, self._totals))
+        shift = (self.X_fit_ - self._origin) @ self._origin
+        self.intercept_ = self._biases - self.dual_coef_ @ shift
         return self
 
-    def _discriminants(self, X: Data) -> Matrix:
-        X, stored = check_query(self, X) - self._origin, self.X_fit_ - self._origin
+    def _scores(self, X: Matrix) -> Matrix:
+        X, stored = X - self._origin, self.X_fit_ - self._origin
         return expansion(self.kernel_, X, stored, self.dual_coef_.T) + self._biases

@@ -3,38 +3,34 @@
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import validate_data
 
-from patlab._core.gram import expansion, gram, safe_origin
+from patlab._core.gram import expansion, gram
+from patlab._core.linear_algebra import solve_regularised
 from patlab._core.types import Data, Kernel, Matrix, Vector
-from patlab._core.validation import check_flag, check_query, check_real, check_square
+from patlab._core.validation import check_data, check_flag, check_memory, check_query, check_real
 from patlab.kernels import _KernelMixin
 
 
-def dual_ridge(K: Matrix, y: Vector, penalty: float, with_bias: bool) -> tuple[Vector, Data]:
-    """Solve (K + λI)α + b = y, with Σα = 0 if there is a bias, and else with b = 0."""
-    A = K.copy()
-    A[np.diag_indices_from(A)] += penalty
-    factor = cho_factor(A.T, lower=True, overwrite_a=True, check_finite=False)
-    if not with_bias:
-        return cho_solve(factor, y, check_finite=False), np.zeros(y.shape[1:])[()]
-    # α = A⁻¹(y - b), and Σα = 0 then makes b a mean of y with the weights A⁻¹1.
-    influence = cho_solve(factor, np.ones(len(K)), check_finite=False)
-    b = influence @ y / influence.sum()
-    return cho_solve(factor, y - b, check_finite=False), b
+def dual_ridge(K: Matrix, Y: Matrix, penalty: float, with_bias: bool) -> tuple[Matrix, Vector]:
+    """Solve (K + λI)α + b = y for each column y, with Σα = 0 if there is a bias, else b = 0."""
+    solved = solve_regularised(K, penalty, np.column_stack([Y, np.ones(len(K))]))
+    u, v = solved[:, :-1], solved[:, -1:]
+    # α = (K + λI)⁻¹(y - b) = u - bv, so Σα = 0 gives b = Σu/Σv.
+    b = with_bias * u.sum(axis=0) / v.sum()
+    return u - b * v, b
 
 
 class KernelRidge(_KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Minimise Σ (yᵢ - f(xᵢ))² + λ‖w‖², where f(x) = w·Φ(x) + b = Σ αᵢ k(xᵢ, x) + b.
 
-    With the `Linear` kernel this is `Ridge`. The limit is 10,000 patterns.
+    With the `Linear` kernel this is `Ridge`. It holds the m × m Gram matrix.
 
     Parameters
     ----------
     alpha : float
-        The penalty λ, under scikit-learn's name. The dual weights α are `dual_coef_`.
+        The regularisation strength λ, under scikit-learn's name. The coefficients α are
+        `dual_coef_`.
     kernel : callable, optional
         By default a Gaussian whose width is set from the data.
     fit_intercept : bool
@@ -66,11 +62,11 @@ class KernelRidge(_KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator)
         """Fit patterns (m, n) to targets (m,), or to several columns of targets at once."""
         check_real("alpha", self.alpha, strict=True)
         check_flag("fit_intercept", self.fit_intercept)
-        X, y = validate_data(self, X, y, dtype=np.float64, copy=True, multi_output=True)
+        X, y = check_data(self, X, y, copy=True, multi_output=True)
         y = np.asarray(y, dtype=float)
-        check_square("Kernel ridge regression", len(X))
+        check_memory("Kernel ridge regression", len(X), matrices=3)
         kernel = self._fit_kernel(X)
-        self._origin = safe_origin(kernel, X) if self.fit_intercept else np.zeros(X.shape[1])
+        self._origin = self._choose_origin(X) * self.fit_intercept
         moved = X - self._origin
         try:
             alpha, b = dual_ridge(gram(kernel, moved, moved), y, self.alpha, self.fit_intercept)
@@ -79,9 +75,10 @@ class KernelRidge(_KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator)
                 "K + alpha·I has an eigenvalue that is not positive. Either the kernel is not a "
                 "dot product, or alpha is lost in rounding: raise it, or scale the features."
             ) from None
-        self.X_fit_, self.dual_coef_, self._bias = X, alpha, b
+        self.X_fit_, self.dual_coef_ = X, alpha.reshape(y.shape)
+        self._bias = b if y.ndim > 1 else b[0]
         # Only the linear kernel has its origin moved; this is its b about the true origin.
-        self.intercept_ = b - (moved @ self._origin) @ alpha
+        self.intercept_ = self._bias - (moved @ self._origin) @ self.dual_coef_
         return self
 
     def predict(self, X: Data) -> Vector:

@@ -1,39 +1,36 @@
-"""The support vector machine: the widest margin in a kernel's feature space."""
+"""The support vector machine (SVM): the widest soft margin in a kernel's feature space."""
 
-from functools import partial
 from itertools import combinations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from patlab._core.arrays import in_blocks, one_hot
-from patlab._core.gram import gram
+from patlab._core.arrays import one_hot
+from patlab._core.classifiers import DiscriminantClassifier
+from patlab._core.gram import CACHE, KernelRows, expansion, gram
+from patlab._core.history import MAX_NUMBERS
 from patlab._core.types import Data, Kernel, Matrix, Vector
-from patlab._core.validation import (
-    MAX_SQUARE,
-    check_labelled,
-    check_query,
-    check_real,
-    check_square,
-)
+from patlab._core.validation import MEMORY_LIMIT, SparseInputMixin, check_labelled, check_real
 from patlab.kernels import Linear, _KernelMixin
-from patlab.learners._base import (
-    ClassWeight,
-    DiscriminantClassifier,
-    SparseInputMixin,
-    pattern_weights,
-)
+from patlab.learners._targets import ClassWeight, pattern_weights
 from patlab.optimize import smo
 
 
-def box(y: Vector, C: Vector) -> tuple[Vector, Vector]:
-    """The bounds of the dual weights: each has its label's sign, and a size of at most C."""
-    return np.minimum(C * y, 0), np.maximum(C * y, 0)
+def train_svm(kernel: Kernel, X: Data, y: Vector, C: Vector, **options: Any) -> Any:
+    """Solve the dual problem for labels y of ±1, by sequential minimal optimisation:
+
+        maximise  Σ yᵢαᵢ - ½ Σᵢ Σⱼ αᵢαⱼ k(xᵢ, xⱼ)   with  Σ αᵢ = 0  and  0 ≤ yᵢαᵢ ≤ C.
+
+    Then f(x) = Σ αᵢ k(xᵢ, x) + b, and the patterns whose α is not 0 are the support vectors.
+    Our α carries its label's sign; most books write it as yᵢαᵢ with αᵢ ≥ 0.
+    """
+    K = gram(kernel, X, X) if len(y) ** 2 <= CACHE else KernelRows(kernel, X)
+    return smo(K, target=y, low=np.minimum(C * y, 0), high=np.maximum(C * y, 0), **options)
 
 
-def votes(f: Matrix, first: Matrix, second: Matrix) -> Matrix:
-    """The duels that each class wins, plus under a third of a vote to settle ties.
+def one_against_one(f: Matrix, first: Matrix, second: Matrix) -> Matrix:
+    """The votes that each class wins, plus under a third of a vote to settle ties.
 
     f (m, P) has a column for each pair of classes, positive for its second. `first` and
     `second` (P, K) mark the classes of each pair. The result is (m, K).
@@ -48,12 +45,12 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
 
     The dual problem is solved by `patlab.optimize.smo`. With more than two classes there is a
     machine for each of the P pairs of classes, and they vote, as in libsvm. X may be sparse.
-    The limit is 10,000 patterns in the two largest classes together.
+    Above 5,000 patterns the rows of the Gram matrix are computed on demand, in bounded memory.
 
     Parameters
     ----------
     C : float
-        The price of falling short of the margin. Larger fits the training set more closely.
+        The penalty for falling short of the margin. Larger fits the training set more closely.
     kernel : callable, optional
         By default a Gaussian whose width is set from the data.
     class_weight : "balanced" or {label: weight}, optional
@@ -68,7 +65,7 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
     classes_ : array of shape (K,)
     kernel_ : the kernel, with its width settled
     support_, support_vectors_ : arrays of shapes (s,) and (s, n)
-        The positions and the rows of the patterns that have a weight.
+        The positions and the rows of the support vectors.
     n_support_ : array of shape (K,)
     dual_coef_, intercept_ : arrays of shapes (P, s) and (P,)
         α and b for the pairs (0, 1), (0, 2), ..., (1, 2), ...; f is positive for the second of
@@ -104,23 +101,21 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
     def fit(self, X: Data, y: Data) -> Self:
         """Find the support vectors among patterns (m, n) with labels (m,)."""
         check_real("C", self.C, strict=True)
-        X, codes = check_labelled(self, X, y, accept_sparse="csr")
-        _check_size(np.bincount(codes))
+        X, codes = check_labelled(self, X, y)
+        check_pairs(len(self.classes_), len(codes))
         kernel = self._fit_kernel(X)
         C = self.C * pattern_weights(self.class_weight, self.classes_, codes)
-        # Far from the origin s·t loses its digits, and moving the origin changes only b.
-        centred = isinstance(kernel, Linear) and not sparse.issparse(X)
-        moved = X - X.mean(axis=0) if centred else X
+        origin = np.zeros(X.shape[1]) if sparse.issparse(X) else self._choose_origin(X)
+        moved = X - origin if origin.any() else X
 
         pairs = np.array(list(combinations(range(len(self.classes_)), 2)))
         alpha, solutions = np.zeros((len(pairs), len(codes))), []
-        solve = partial(
-            smo, tol=self.tol, max_iter=self.max_iter, max_history=3 + 200 // len(pairs)
-        )
+        kept_steps = 3 + min(200, MAX_NUMBERS // len(codes)) // len(pairs)
+        options = {"tol": self.tol, "max_iter": self.max_iter, "max_history": kept_steps}
         for row, (first, second) in zip(alpha, pairs):
             both = np.flatnonzero((codes == first) | (codes == second))
-            patterns, signs = moved[both], np.where(codes[both] == second, 1.0, -1.0)
-            solutions.append(solve(gram(kernel, patterns, patterns), signs, *box(signs, C[both])))
+            signs = np.where(codes[both] == second, 1.0, -1.0)
+            solutions.append(train_svm(kernel, moved[both], signs, C[both], **options))
             row[both] = solutions[-1].alpha
 
         self._sides = [one_hot(side, len(self.classes_)) for side in pairs.T]
@@ -131,8 +126,8 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
         self.n_iter_ = np.array([solution.n_iter for solution in solutions])
         self.history_ = [solution.history for solution in solutions]
         self._weights = alpha @ moved if isinstance(kernel, Linear) else None
-        if centred:
-            self.intercept_ -= self.coef_ @ X.mean(axis=0)
+        if origin.any():  # moving the origin has changed only b
+            self.intercept_ -= self.coef_ @ origin
         return self
 
     @property
@@ -142,24 +137,19 @@ class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
             raise AttributeError("coef_ exists only for the Linear kernel.")
         return self._weights
 
-    def _discriminants(self, X: Data) -> Matrix:
-        X = check_query(self, X, accept_sparse="csr")
-        return in_blocks(self._score_block, X, sum(self.dual_coef_.shape))
-
-    def _score_block(self, X: Data) -> Matrix:
+    def _scores(self, X: Data) -> Matrix:
         if self._weights is None:
-            f = gram(self.kernel_, X, self.support_vectors_) @ self.dual_coef_.T + self.intercept_
+            f = expansion(self.kernel_, X, self.support_vectors_, self.dual_coef_.T)
         else:
-            f = X @ self._weights.T + self.intercept_
-        return f if len(self.classes_) == 2 else votes(f, *self._sides)
+            f = X @ self._weights.T
+        f += self.intercept_
+        return f if len(self.classes_) == 2 else one_against_one(f, *self._sides)
 
 
-def _check_size(counts: Data) -> None:
-    """Refuse too many patterns for one kernel matrix, or too many classes for their pairs."""
-    check_square("The SVM", int(np.sort(counts)[-2:].sum()), "patterns in a pair of classes")
-    n_weights = len(counts) * (len(counts) - 1) // 2 * int(counts.sum())
-    if n_weights > MAX_SQUARE**2:
+def check_pairs(n_classes: int, m: int) -> None:
+    """Refuse so many classes that a coefficient for each pattern and pair would not fit."""
+    if (size := 2 * 8 * m * n_classes * (n_classes - 1) / 2) > MEMORY_LIMIT:  # held twice
         raise ValueError(
-            f"With {len(counts):,} classes the SVM needs {n_weights:,} weights, one for each "
-            f"pattern and pair of classes. Its limit is {MAX_SQUARE**2:,}."
+            f"With {n_classes:,} classes and {m:,} patterns the SVM would need {size / 1e9:,.1f} "
+            f"GB of memory for its coefficients. Its limit is {MEMORY_LIMIT / 1e9:g} GB."
         )

@@ -4,23 +4,25 @@ from typing import Self
 
 import numpy as np
 
+from patlab._core.classifiers import DiscriminantClassifier
+from patlab._core.linear_algebra import MIN_VARIANCE
 from patlab._core.types import Data, Indices, Matrix, Vector
-from patlab._core.validation import class_priors
-from patlab.learners._base import Accumulating, LinearClassifier
-from patlab.learners._bayes.linear_discriminant import RIDGE
-from patlab.learners._moments import Moments, log_priors
+from patlab._core.validation import SparseInputMixin
+from patlab.learners._moments import Moments
+from patlab.learners._online import Accumulating
+from patlab.learners._targets import class_priors, log_priors, one_row_for_two
 
 
 def hebb_neurons(means: Matrix, variance: float, log_prior: Vector) -> tuple[Matrix, Vector]:
     """For each class, w = μ and b = σ² log P(class) - ‖μ‖²/2: shapes (K, n) and (K,).
 
     A class's neuron is active for its own patterns, so Hebb's rule adds those up. Dividing by
-    their number gives the mean μ, and keeps a large class from shouting down a small one.
+    their number gives the mean μ, and keeps a large class from outweighing a small one.
     """
     return means, variance * log_prior - (means**2).sum(axis=1) / 2
 
 
-class HebbClassifier(Accumulating, LinearClassifier):
+class HebbClassifier(Accumulating, SparseInputMixin, DiscriminantClassifier):
     """Learn the weights in one pass, by adding up the patterns of each class.
 
     With two classes w = Σ yᵢxᵢ/mᵢ, where yᵢ is ±1 and mᵢ is the size of pattern i's class: the
@@ -58,13 +60,14 @@ class HebbClassifier(Accumulating, LinearClassifier):
         self._moments.add(X, codes)
         means, variances = self._moments.within_classes()
         centre, overall = self._moments.overall()
-        pooled = (counts @ variances / counts.sum() + RIDGE * overall)[overall > 0]
+        pooled = (counts @ variances / counts.sum() + MIN_VARIANCE * overall)[overall > 0]
         variance = pooled.mean() if pooled.size else 1.0
 
         # Measuring from the centre changes all scores alike, and keeps the numbers small.
         weights, biases = hebb_neurons(means - centre, variance, log_priors(self.priors_, counts))
         biases -= weights @ (self._moments.origin + centre)
-        if len(self.classes_) == 2:
-            weights, biases = np.diff(weights, axis=0), np.diff(biases)
-        self.coef_, self.intercept_ = weights, biases
+        self.coef_, self.intercept_ = one_row_for_two(weights), one_row_for_two(biases)
         return self
+
+    def _scores(self, X: Data) -> Matrix:
+        return X @ self.coef_.T + self.intercept_

@@ -8,44 +8,37 @@ import numpy as np
 from scipy.optimize import minimize
 
 from patlab._core.centring import centre
-from patlab._core.history import Recorder, recorder_for
-from patlab._core.types import Data, Indices, Matrix, Vector
+from patlab._core.classifiers import BayesClassifier
+from patlab._core.history import recorder_for
+from patlab._core.stochastic_descent import Adam, Step, stochastic_epoch
+from patlab._core.types import Data, Indices, Loss, Matrix, Vector
 from patlab._core.validation import (
+    SparseInputMixin,
     check_integer,
     check_labelled,
-    check_query,
     check_real,
     warn_at_cap,
 )
-from patlab.learners._base import (
-    BayesClassifier,
-    ClassWeight,
-    SparseInputMixin,
-    check_batch,
-    class_weights,
-    pattern_weights,
-)
-from patlab.learners._log_odds import class_scores, targets_and_loss
-from patlab.optimize._gradient_descent import Adam, Plain, Step, stochastic_epoch
-from patlab.optimize._losses import Loss
+from patlab.learners._online import check_batch
+from patlab.learners._targets import ClassWeight, class_weights, pattern_weights, targets_and_loss
 
-ONLINE_BATCH = 16  # patterns to a move in partial_fit
+BATCH_SIZE = 16  # patterns to an update in partial_fit
 
 
 def linear_risk(
-    Wb: Matrix, X: Data, Y: Matrix, loss: Loss, shares: Vector, decay: float
+    Wb: Matrix, X: Data, Y: Matrix, loss: Loss, weights: Vector, decay: float
 ) -> tuple[float, Matrix]:
-    """R = Σ shareᵢ·L(yᵢ, xᵢW + b) + decay·‖W‖²/2 and its gradient. b is the last row of Wb."""
+    """R = Σ weightᵢ·L(yᵢ, xᵢW + b) + decay·‖W‖²/2 and its gradient. b is the last row of Wb."""
     W, b = Wb[:-1], Wb[-1]
     value, slope = loss(Y, X @ W + b)
-    slope = shares[:, None] * slope
-    risk = shares @ value.ravel() + decay * np.vdot(W, W) / 2
+    slope = weights[:, None] * slope
+    risk = weights @ value.ravel() + decay * np.vdot(W, W) / 2
     return risk, np.vstack([X.T @ slope + decay * W, slope.sum(axis=0)])
 
 
-def falling(eta: float, moves: int) -> float:
-    """A step that shrinks slowly, so that on-line learning settles and yet can go on."""
-    return eta / np.sqrt(1 + moves)
+def decaying_rate(eta: float, updates: int) -> float:
+    """A learning rate that falls slowly, so that on-line learning settles and yet can go on."""
+    return eta / np.sqrt(1 + updates)
 
 
 class LogisticRegression(SparseInputMixin, BayesClassifier):
@@ -53,7 +46,7 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
 
     That is, minimise Σ log(1 + exp(-yᵢ·f(xᵢ))) + ‖w‖²/2C. With more than two classes each has
     its own f, and their softmax gives the probabilities. The risk is convex, and `fit` goes to
-    its minimum by L-BFGS, a gradient descent that learns the curvature on its way.
+    its minimum by L-BFGS, a quasi-Newton method: it estimates the curvature as it descends.
 
     Parameters
     ----------
@@ -65,7 +58,7 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
     tol : float
         `fit` stops when no entry of the mean risk's gradient, in standard units, exceeds this.
     eta : float
-        The first step of `partial_fit`, which wants standardised features. `fit` needs none.
+        The first learning rate of `partial_fit`, which wants standardised features.
 
     Attributes
     ----------
@@ -82,10 +75,6 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
     array([[0.75, 0.25],
            [0.25, 0.75]])
     """
-
-    _counts: Indices  # patterns seen, by class
-    _move: Plain
-    _recorder: Recorder[Step]
 
     def __init__(
         self,
@@ -105,48 +94,66 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
     def fit(self, X: Data, y: Data) -> Self:
         """Find the weights from patterns (m, n), which may be sparse, and labels (m,)."""
         self._check_parameters()
-        X, codes = check_labelled(self, X, y, accept_sparse="csr")
+        X, codes = check_labelled(self, X, y)
         Y, loss = targets_and_loss(codes, len(self.classes_))
         weights = pattern_weights(self.class_weight, self.classes_, codes)
-        shares, decay = weights / weights.sum(), 1 / (self.C * weights.sum())
+        weights, decay = weights / weights.sum(), 1 / (self.C * weights.sum())
+        self._restart(X.shape[1], Y.shape[1], np.bincount(codes))
 
         # The search runs about the mean pattern, and in units in which the risk starts equally
         # curved along every weight. The minimum is the same, and raw features do not slow it.
         Z, origin, variance = centre(X)
         curvature = np.append(variance + 4 * decay, 1)[:, None]
-        unit = 1 / np.sqrt(np.where(curvature > 0, curvature, 1))
+        unit, epochs = 1 / np.sqrt(np.where(curvature > 0, curvature, 1)), count(1)
 
         def objective(v: Vector) -> tuple[float, Vector]:
-            risk, gradient = linear_risk(unit * v.reshape(len(unit), -1), Z, Y, loss, shares, decay)
+            Wb = unit * v.reshape(len(unit), -1)
+            risk, gradient = linear_risk(Wb, Z, Y, loss, weights, decay)
             return risk, (unit * gradient).ravel()
 
-        def in_original_units(v: Vector) -> Matrix:
-            Wb = unit * v.reshape(len(unit), -1)
-            Wb[-1] -= origin @ Wb[:-1]
-            return Wb
-
         def record(intermediate_result: Any) -> None:
-            v, risk = intermediate_result.x, intermediate_result.fun
-            self._recorder.add(Step(next(epochs), in_original_units(v), float(risk)))
+            Wb = unit * intermediate_result.x.reshape(len(unit), -1)
+            Wb[-1] -= origin @ Wb[:-1]
+            self._recorder.add(Step(next(epochs), Wb, float(intermediate_result.fun)))
 
-        self._restart(X.shape[1], Y.shape[1], np.bincount(codes))
-        start, epochs = np.zeros(len(unit) * Y.shape[1]), count(1)
+        start = np.zeros(len(unit) * Y.shape[1])
         options = {"maxiter": self.max_iter, "maxfun": np.inf, "gtol": self.tol, "ftol": 1e-15}
         result = minimize(
             objective, start, jac=True, method="L-BFGS-B", callback=record, options=options
         )
         if result.status == 1:
             warn_at_cap("Logistic regression", self.max_iter, "Raise max_iter, or lower C.")
-        return self._keep(in_original_units(result.x), result.nit)
+        return self._keep_last_step()
+
+    def _check_parameters(self) -> None:
+        if not (isinstance(self.C, float) and np.isposinf(self.C)):
+            check_real("C", self.C, strict=True)
+        check_integer("max_iter", self.max_iter)
+        check_real("tol", self.tol)
+        check_real("eta", self.eta, strict=True)
+
+    def _restart(self, n_features: int, n_outputs: int, counts: Indices) -> None:
+        """Forget all training. At zero weights every class is equally likely."""
+        zero = np.zeros((n_features + 1, n_outputs))
+        self._counts = counts  # patterns seen, by class
+        self._update, self._recorder = Adam(self.eta), recorder_for(zero.size)
+        self._recorder.add(Step(0, zero, np.log(len(self.classes_))))
+        self._keep_last_step()
+
+    def _keep_last_step(self) -> Self:
+        self.history_ = self._recorder.steps
+        self.n_iter_, Wb = self.history_[-1][:2]
+        self.coef_, self.intercept_ = Wb[:-1].T.copy(), Wb[-1].copy()
+        return self
 
     def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """One pass of stochastic descent through these patterns, in their order.
+        """One epoch of stochastic gradient descent through these patterns, in their order.
 
         The first call needs `classes`. The penalty and "balanced" weights are those that `fit`
         would use on all the patterns seen so far.
         """
         self._check_parameters()
-        X, codes, first = check_batch(self, X, y, classes, accept_sparse="csr")
+        X, codes, first = check_batch(self, X, y, classes)
         Y, loss = targets_and_loss(codes, len(self.classes_))
         if first or not hasattr(self, "coef_"):
             self._restart(X.shape[1], Y.shape[1], np.zeros(len(self.classes_), dtype=int))
@@ -157,31 +164,11 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
         def objective(Wb: Matrix, rows: Indices) -> tuple[float, Matrix]:
             return linear_risk(Wb, X[rows], Y[rows], loss, weights[rows] / len(rows), decay)
 
-        self._counts, self._move.eta = counts, partial(falling, self.eta)
+        self._counts, self._update.eta = counts, partial(decaying_rate, self.eta)
         Wb, order = np.vstack([self.coef_.T, self.intercept_]), np.arange(len(codes))
-        Wb, risk = stochastic_epoch(objective, Wb, self._move, order, ONLINE_BATCH)
+        Wb, risk = stochastic_epoch(objective, Wb, self._update, order, BATCH_SIZE)
         self._recorder.add(Step(self.n_iter_ + 1, Wb, risk))
-        return self._keep(Wb, self.n_iter_ + 1)
+        return self._keep_last_step()
 
-    def _check_parameters(self) -> None:
-        if not (isinstance(self.C, float) and np.isposinf(self.C)):
-            check_real("C", self.C, strict=True)
-        check_integer("max_iter", self.max_iter)
-        check_real("tol", self.tol)
-        check_real("eta", self.eta, strict=True)
-
-    def _restart(self, n_features: int, n_outputs: int, counts: Indices) -> None:
-        zero = np.zeros((n_features + 1, n_outputs))
-        self._counts, self._move = counts, Adam(self.eta)
-        self._recorder = recorder_for(zero.size)
-        self._recorder.add(Step(0, zero, np.log(len(self.classes_))))  # every class equally likely
-        self._keep(zero, 0)
-
-    def _keep(self, Wb: Matrix, n_iter: int) -> Self:
-        self.coef_, self.intercept_ = Wb[:-1].T.copy(), Wb[-1].copy()
-        self.n_iter_, self.history_ = n_iter, self._recorder.steps
-        return self
-
-    def _log_joint(self, X: Data) -> Matrix:
-        X = check_query(self, X, accept_sparse="csr")
-        return class_scores(X @ self.coef_.T + self.intercept_)
+    def _scores(self, X: Data) -> Matrix:
+        return X @ self.coef_.T + self.intercept_

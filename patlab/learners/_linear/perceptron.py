@@ -1,25 +1,40 @@
 """The perceptron: Hebb's rule, applied only to the patterns that it gets wrong."""
 
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg.blas import daxpy
 
 from patlab._core.history import recorder_for
-from patlab._core.types import Data, Indices, Matrix, Seed, Vector
-from patlab._core.validation import check_flag, check_labelled, warn_at_cap
-from patlab.learners._base import (
-    ClassWeight,
-    LinearClassifier,
-    check_batch,
-    one_against_rest,
-    pattern_weights,
-)
-from patlab.learners._passes import make_passes
+from patlab._core.types import Data, Indices, Matrix, Vector
+from patlab._core.validation import SparseInputMixin
+from patlab.learners._epochs import Epoch, PerceptronTraining
 
-LOOK_AHEAD = 32  # patterns scored at once; nothing changes until one of them is a mistake
+
+def perceptron_epoch(X: Matrix, y: Vector, w: Vector) -> list[int]:
+    """Visit each pattern once, correcting w in place. Returns the rows of the mistakes.
+
+    The labels y are ±1. Every pattern ends in a constant 1, so the last weight is the bias.
+    """
+    mistakes = []
+    for i, (x_i, y_i) in enumerate(zip(X, y)):
+        if y_i * w.dot(x_i) <= 0:  # a mistake: move the boundary towards this pattern
+            w += y_i * x_i
+            mistakes.append(i)
+    return mistakes
+
+
+def sparse_perceptron_epoch(X: Data, y: Vector, w: Vector) -> list[int]:
+    """The same for a sparse matrix, of which only the stored values are read."""
+    mistakes = []
+    for i, (start, end) in enumerate(pairwise(X.indptr.tolist())):
+        features, x_i = X.indices[start:end], X.data[start:end]
+        if y[i] * w.take(features).dot(x_i) <= 0:
+            np.add.at(w, features, y[i] * x_i)
+            mistakes.append(i)
+    return mistakes
 
 
 class Step(NamedTuple):
@@ -29,56 +44,7 @@ class Step(NamedTuple):
     weights: Matrix  # (K, n + 1), with the bias last; one row for two classes
 
 
-def corrections(Z: Data, steps: list[float], w: Vector) -> list[int]:
-    """One pass of one neuron: where y w·z <= 0, add y z to w. Returns the rows of the mistakes.
-
-    Z (m, n + 1) holds the patterns with 1 appended, and the contiguous w (n + 1,) is changed in
-    place. A pattern's step is its label y = ±1, times the weight of its class if it has one.
-    """
-    scores, add = (_sparse_scores, _sparse_add) if sparse.issparse(Z) else (_scores, _add)
-    mistakes, i = [], 0
-    while i < len(steps):
-        for score in scores(Z, i, w).tolist():  # one at a time, Python's floats beat numpy's
-            if steps[i] * score <= 0.0:
-                add(Z, i, steps[i], w)
-                mistakes.append(i)
-                i += 1
-                break  # w has moved, so the remaining scores are out of date
-            i += 1
-    return mistakes
-
-
-def _scores(Z: Matrix, i: int, w: Vector) -> Vector:
-    return Z[i : i + LOOK_AHEAD].dot(w)
-
-
-def _add(Z: Matrix, i: int, step: float, w: Vector) -> None:
-    daxpy(Z[i], w, len(w), step)  # w += step * Z[i], in one call and with no array between
-
-
-def _sparse_scores(Z: Data, i: int, w: Vector) -> Vector:
-    # Slicing a sparse matrix costs several times this product. The appended 1 leaves no row empty.
-    starts = Z.indptr[i : i + LOOK_AHEAD + 1]
-    stored = slice(starts[0], starts[-1])
-    return np.add.reduceat(Z.data[stored] * w.take(Z.indices[stored]), starts[:-1] - starts[0])
-
-
-def _sparse_add(Z: Data, i: int, step: float, w: Vector) -> None:
-    stored = slice(Z.indptr[i], Z.indptr[i + 1])
-    w[Z.indices[stored]] += step * Z.data[stored]
-
-
-def with_constant(X: Data) -> Data:
-    """Append a feature that is always 1, whose weight is the bias: (m, n) -> (m, n + 1)."""
-    ones = np.ones((X.shape[0], 1))
-    if not sparse.issparse(X):
-        return np.hstack([X, ones])
-    Z = sparse.hstack([X, sparse.csr_array(ones)], format="csr")
-    Z.sum_duplicates()
-    return Z
-
-
-class Perceptron(LinearClassifier):
+class Perceptron(SparseInputMixin, PerceptronTraining):
     """Visit the patterns in turn, and after each mistake set w ← w + y x and b ← b + y.
 
     If a hyperplane separates two classes with margin γ, and no pattern is longer than R (both
@@ -89,17 +55,17 @@ class Perceptron(LinearClassifier):
     Parameters
     ----------
     max_iter : int
-        The most passes through the training set. A pass without a mistake ends the training.
+        The most epochs, or passes through the patterns. One without a mistake ends the training.
     n_iter_no_change : int or None
-        Give up quietly when this many passes in a row bring no new low in the number of
+        Give up quietly when this many epochs in a row bring no new low in the number of
         mistakes. That can happen with a narrow margin too: None goes on to the cap.
     average : bool
-        Unless `fit` ends with a pass without a mistake, answer with the mean of the weights
+        Unless `fit` ends with an epoch without a mistake, answer with the mean of the weights
         over all visits, which is far steadier than the last weights.
     shuffle : bool
-        Let `fit` visit the patterns in a new random order in each pass.
+        Let `fit` visit the patterns in a new random order in each epoch.
     class_weight : dict or "balanced", optional
-        The size of the step for a pattern of each class.
+        Multiplies the update for a pattern of each class.
     random_state : int, optional
 
     Attributes
@@ -107,12 +73,12 @@ class Perceptron(LinearClassifier):
     classes_ : array of shape (K,)
     coef_, intercept_ : arrays of shapes (K, n) and (K,), or (1, n) and (1,) for two classes
     converged_ : bool
-        Whether the last pass made no mistake.
+        Whether the last epoch made no mistake.
     n_iter_, n_mistakes_ : int
-        The passes made, and the visits that led to a correction.
+        The epochs run, and the visits that led to a correction.
     history_ : list of Step(pattern, weights)
         The start, the first 250 corrections (fewer with thousands of weights), and then the
-        last of each pass. A run of hundreds of passes is thinned evenly.
+        last of each epoch. A run of hundreds of epochs is thinned evenly.
 
     Examples
     --------
@@ -121,83 +87,42 @@ class Perceptron(LinearClassifier):
     (array([[1.]]), array([-1.]), 1)
     """
 
-    def __init__(
-        self,
-        max_iter: int = 1000,
-        n_iter_no_change: int | None = 5,
-        average: bool = True,
-        shuffle: bool = True,
-        class_weight: ClassWeight = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.max_iter = max_iter
-        self.n_iter_no_change = n_iter_no_change
-        self.average = average
-        self.shuffle = shuffle
-        self.class_weight = class_weight
-        self.random_state = random_state
-
-    def fit(self, X: Data, y: Data) -> Self:
-        """Start from zero weights, and make passes through patterns (m, n) with labels (m,)."""
-        X, codes = check_labelled(self, X, y, accept_sparse="csr")
-        self._start()
-        if not make_passes(self, partial(self._pass, with_constant(X), codes), len(codes)):
-            advice = "Perhaps no hyperplane separates the classes; if one does, raise max_iter."
-            warn_at_cap("The perceptron", self.max_iter, advice)
-        return self._answer(self.average and not self.converged_)
-
-    def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """Visit a batch once, in its order. The first call needs `classes`, every label."""
-        if isinstance(self.class_weight, str):
-            raise ValueError("partial_fit cannot foresee class sizes: give class_weight as a dict.")
-        X, codes, first = check_batch(self, X, y, classes, accept_sparse="csr")
+    def _prepare(self, X: Data, Y: Matrix, first: bool) -> Epoch:
         if first:
-            self._start()
-        self._pass(with_constant(X), codes, np.arange(len(codes)))
-        return self._answer(self.average)
+            self._W, self._missed = np.zeros((2, len(Y), X.shape[1] + 1))
+            self._recorder = recorder_for(self._W.size)
+            self._recorder.add(Step(-1, self._W.copy()))
+        ones = np.ones((X.shape[0], 1))
+        X = sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])
+        return partial(self._epoch, X, Y)
 
-    def _start(self) -> None:
-        check_flag("average", self.average)
-        check_flag("shuffle", self.shuffle)
-        n_neurons = len(self.classes_) if len(self.classes_) > 2 else 1
-        self._W, self._missed = np.zeros((2, n_neurons, self.n_features_in_ + 1))
-        self._visits = self.n_iter_ = self.n_mistakes_ = 0
-        self._recorder = recorder_for(self._W.size)
-        self._recorder.add(Step(-1, self._W.copy()))
-
-    def _pass(self, Z: Data, codes: Indices, order: Indices) -> int:
-        """Visit the patterns in the given order, and return the number of mistakes."""
-        Z, codes = Z[order], codes[order]
-        before, self._W = self._W, self._W.copy()
-        sizes = pattern_weights(self.class_weight, self.classes_, codes)
-        steps = one_against_rest(codes, len(self.classes_)).T * sizes
-        taken = np.zeros(steps.shape)  # (K, m): the steps that were needed
-        for neuron, w in enumerate(self._W):
-            wrong = np.array(corrections(Z, steps[neuron].tolist(), w), dtype=int)
-            taken[neuron, wrong] = steps[neuron, wrong]
-        rows = np.flatnonzero(taken.any(axis=0))
-        Z, taken = Z[rows], taken[:, rows]
-        self._record(before, Z, taken, order[rows])
-
-        # A correction made after t visits is missing from t of the weights that are averaged.
-        self._missed += (taken * (self._visits + rows)) @ Z
-        self._visits += len(order)
-        self.n_iter_ += 1
-        self.n_mistakes_ += len(rows)
-        self.converged_ = len(rows) == 0
+    def _epoch(self, X: Data, Y: Matrix, order: Indices) -> int:
+        X, Y, before, self._W = X[order], Y[:, order], self._W, self._W.copy()
+        epoch = sparse_perceptron_epoch if sparse.issparse(X) else perceptron_epoch
+        updates = np.zeros(Y.shape)  # the multiple of each pattern that each neuron added
+        for w, y, update in zip(self._W, Y, updates):
+            mistakes = epoch(X, y, w)
+            update[mistakes] = y[mistakes]
+        rows = np.flatnonzero(updates.any(axis=0))
+        self._record(before, X[rows], updates[:, rows], order[rows])
+        # An update made after t visits is missing from t of the weights that are averaged.
+        self._missed += (updates[:, rows] * (self._visits + rows)) @ X[rows]
         return len(rows)
 
-    def _record(self, W: Matrix, Z: Data, taken: Matrix, patterns: Indices) -> None:
-        """Replay a pass's corrections from W while the history has room, then keep the last."""
+    def _record(self, W: Matrix, X: Data, updates: Matrix, patterns: Indices) -> None:
+        """Replay an epoch's updates from W while the history has room, then keep the last."""
         room = max(self._recorder.limit // 2 - self.n_mistakes_, 0)
-        early = Z[:room].toarray() if sparse.issparse(Z) else Z[:room]
-        for pattern, step, z in zip(patterns, taken.T, early):
-            W = W + step[:, None] * z
+        early = X[:room].toarray() if sparse.issparse(X) else X[:room]
+        for pattern, update, x in zip(patterns, updates.T, early):
+            W = W + update[:, None] * x
             self._recorder.add(Step(int(pattern), W))
         if len(patterns) > room:
             self._recorder.add(Step(int(patterns[-1]), self._W.copy()))
 
-    def _answer(self, average: bool) -> Self:
+    def _finish(self, average: bool) -> Self:
         W = self._W - self._missed / self._visits if average else self._W.copy()
         self.coef_, self.intercept_, self.history_ = W[:, :-1], W[:, -1], self._recorder.steps
         return self
+
+    def _scores(self, X: Data) -> Matrix:
+        return X @ self.coef_.T + self.intercept_

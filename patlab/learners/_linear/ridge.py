@@ -1,4 +1,4 @@
-"""Ridge regression: least squares, with a price on large weights."""
+"""Ridge regression: least squares, with a penalty on large weights."""
 
 from contextlib import suppress
 from typing import Self
@@ -7,21 +7,25 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import validate_data
 
 from patlab._core.centring import centre
 from patlab._core.types import Data, Matrix, Vector
-from patlab._core.validation import check_query, check_real, check_square, warn_at_cap
-from patlab.learners._base import SparseInputMixin
+from patlab._core.validation import (
+    SparseInputMixin,
+    check_data,
+    check_memory,
+    check_query,
+    check_real,
+    warn_at_cap,
+)
 
 MAX_ITER = 10_000  # of conjugate gradients, for sparse patterns
 
 
 def ridge(X: Matrix, Y: Matrix, alpha: float) -> Matrix:
-    """Solve (XᵀX + alpha·I) W = XᵀY, for centred X and Y: (m, n), (m, T) -> (n, T)."""
+    """Solve the normal equations (XᵀX + alpha·I) W = XᵀY, for centred X (m, n) and Y (m, T)."""
     wide = X.shape[1] > len(X)  # then W = Xᵀ (XXᵀ + alpha·I)⁻¹ Y needs the smaller matrix
-    A = X @ X.T if wide else X.T @ X
-    A[np.diag_indices_from(A)] += alpha
+    A = (X @ X.T if wide else X.T @ X) + alpha * np.eye(min(X.shape))
     with suppress(linalg.LinAlgError):
         factor = linalg.cho_factor(A)
         if (np.diag(factor[0]) ** 2 > 1e-8 * np.diag(A)).all():  # else half the digits are lost
@@ -31,34 +35,38 @@ def ridge(X: Matrix, Y: Matrix, alpha: float) -> Matrix:
 
 def ridge_by_svd(X: Matrix, Y: Matrix, alpha: float) -> Matrix:
     """The same W where the equations are nearly singular. Of many solutions, the shortest."""
-    U, s, Vt = linalg.svd(X, full_matrices=False)
-    real = s > s[0] * max(X.shape) * np.finfo(float).eps  # the others are rounding errors
-    gain = s[real] / (s[real] ** 2 + alpha)
-    return Vt[real].T @ (gain[:, None] * (U[:, real].T @ Y))
+    # Beside a huge column, such as a time in nanoseconds, the others would pass for rounding
+    # errors. So scale it down, though not so far that the penalty on its weight begins to count.
+    lengths = np.linalg.norm(X, axis=0)
+    longest = 1e8 * max(np.sqrt(alpha), lengths[lengths > 0].min(initial=np.inf))
+    unit = np.maximum(lengths / longest, 1)
+    U, s, Vt = linalg.svd(X / unit, full_matrices=False)
+    real = s > s[0] * max(X.shape) * EPSILON  # the others are rounding errors
+    factors = s[real] / (s[real] ** 2 + alpha)
+    return Vt[real].T @ (factors[:, None] * (U[:, real].T @ Y)) / unit[:, None]
 
 
 def ridge_by_products(X: LinearOperator, Y: Matrix, alpha: float, variance: Vector) -> Matrix:
     """The same W by conjugate gradients, which only ever multiplies X by a vector."""
     (m, n), Xt = X.shape, X.T
-    A = LinearOperator((n, n), lambda w: Xt @ (X @ w) + alpha * w, dtype=float)
-    diagonal = m * variance + alpha
-    units = sparse.diags_array(1 / np.where(diagonal > 0, diagonal, 1))
-    columns, unfinished = zip(*(cg(A, Xt @ y, rtol=1e-10, maxiter=MAX_ITER, M=units) for y in Y.T))
+    # Solve for unit·w, or the tolerance would be met as soon as the largest features are fitted.
+    unit = np.sqrt(np.where(m * variance + alpha > 0, m * variance + alpha, 1))
+    A = LinearOperator((n, n), lambda v: (Xt @ (X @ (v / unit)) + alpha * v / unit) / unit)
+    columns, unfinished = zip(*(cg(A, Xt @ y / unit, rtol=1e-10, maxiter=MAX_ITER) for y in Y.T))
     if any(unfinished):
         warn_at_cap("Ridge regression", MAX_ITER, "Raise alpha.")
-    return np.column_stack(columns)
+    return np.column_stack(columns) / unit[:, None]
 
 
 class Ridge(SparseInputMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Fit f(x) = w·x + b to real targets by minimising Σ (f(xᵢ) - yᵢ)² + alpha·‖w‖².
 
-    The bias b is not penalised. Sparse patterns stay sparse. Dense ones must have at most
-    10,000 rows or at most 10,000 columns.
+    The bias b is not penalised. Sparse patterns stay sparse.
 
     Parameters
     ----------
     alpha : float
-        The price of large weights. 0 gives ordinary least squares.
+        The regularisation strength. 0 gives ordinary least squares.
 
     Attributes
     ----------
@@ -78,13 +86,13 @@ class Ridge(SparseInputMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
     def fit(self, X: Data, y: Data) -> Self:
         """Find the weights from patterns (m, n) and targets (m,) or (m, T)."""
         check_real("alpha", self.alpha)
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, multi_output=True)
+        X, y = check_data(self, X, y, multi_output=True)
         y = np.asarray(y.toarray() if sparse.issparse(y) else y, dtype=float)
         if not np.isfinite(y).all():
             raise ValueError("y contains NaN or infinity.")
         Y = (y - y.mean(axis=0)).reshape(len(y), -1)
         if not sparse.issparse(X):
-            check_square("Ridge regression", min(X.shape), "patterns or features")
+            check_memory("Ridge regression", min(X.shape), "patterns or features", matrices=5)
         Z, origin, variance = centre(X)
         if sparse.issparse(X):
             W = ridge_by_products(Z, Y, self.alpha, variance)
@@ -96,4 +104,4 @@ class Ridge(SparseInputMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def predict(self, X: Data) -> Matrix:
         """f(x) for each pattern: (m, n) -> (m,), or (m, T)."""
-        return check_query(self, X, accept_sparse="csr") @ self.coef_.T + self.intercept_
+        return check_query(self, X) @ self.coef_.T + self.intercept_

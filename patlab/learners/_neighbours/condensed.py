@@ -6,10 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from patlab._core.history import follow
+from patlab._core.history import follow, recorder_for
 from patlab._core.types import Data, Indices, Mask, Matrix, Seed
-from patlab._core.validation import check_integer, check_labelled, generator, warn_at_cap
-from patlab.clustering._centers import check_magnitude
+from patlab._core.validation import check_labelled, check_magnitude, generator, warn_at_cap
 from patlab.learners._neighbours.prototypes import NearestPrototype
 
 
@@ -26,17 +25,13 @@ def condense(X: Matrix, codes: Indices) -> Iterator[Mask]:
         won = (distances < nearest) | ((distances == nearest) & (codes[i] < predicted))
         kept[i], nearest[won], predicted[won] = True, distances[won], codes[i]
 
-    def mistakes() -> Indices:
-        return np.flatnonzero((predicted != codes) & ~kept)
-
     for first in np.unique(codes, return_index=True)[1]:
         keep(first)
     yield kept.copy()
-    while (ahead := mistakes()).size:
-        while ahead.size:
-            keep(place := ahead[0])
-            ahead = mistakes()
-            ahead = ahead[ahead > place]
+    while ((predicted != codes) & ~kept).any():
+        for i in range(len(X)):
+            if predicted[i] != codes[i] and not kept[i]:
+                keep(i)
         yield kept.copy()
 
 
@@ -82,14 +77,13 @@ class CondensedNearestNeighbor(NearestPrototype):
         """Choose which of the patterns (m, n), with labels (m,), to keep."""
         X, codes = check_labelled(self, X, y)
         check_magnitude(X)
-        check_integer("max_iter", self.max_iter)
         order = generator(self.random_state).permutation(len(X))
         passes = (np.sort(order[kept]) for kept in condense(X[order], codes[order]))
-        self.history_, self.n_iter_, converged = follow(passes, self.max_iter, len(X))
-        rows = self.history_[-1]
+        run = follow(passes, self.max_iter, recorder_for(len(X)))
+        self.history_, self.n_iter_, rows = run.history, run.n_iter, run.history[-1]
         by_class = [rows[codes[rows] == code] for code in range(len(self.classes_))]
         self.support_ = np.concatenate(by_class)
         self._store([X[group] for group in by_class])
-        if not converged:
+        if not run.converged:
             warn_at_cap("Condensing", self.max_iter)
         return self

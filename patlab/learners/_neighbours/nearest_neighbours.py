@@ -1,71 +1,38 @@
-"""Nearest neighbours: a pattern gets the commonest label among the k most like it."""
+"""k nearest neighbours: a pattern gets the commonest label among the k most like it."""
 
 from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.base import BaseEstimator, ClassifierMixin
 
-from patlab._core.arrays import in_blocks, one_hot, squared_distances
-from patlab._core.types import Data, Indices, Labels, Mask, Matrix
-from patlab._core.validation import check_integer, check_labelled, check_query
+from patlab._core.arrays import in_blocks, nearest, one_hot, squared_distances
+from patlab._core.classifiers import VotingClassifier
+from patlab._core.types import Data, Indices, Matrix
+from patlab._core.validation import check_integer, check_labelled
 
-FEW_FEATURES = 6  # with more, a spatial index rules out too few patterns to be worth its cost
-
-
-def nearest(distances: Matrix, k: int) -> Mask:
-    """Mark the k smallest distances in each row; of equal ones, the first: (p, m) -> (p, m)."""
-    radius = np.partition(distances, k - 1, axis=1)[:, k - 1 : k]
-    chosen = distances <= radius
-    surplus = np.count_nonzero(chosen, axis=1) - k
-    for row in np.flatnonzero(surplus):
-        on_the_edge = np.flatnonzero(distances[row] == radius[row])
-        chosen[row, on_the_edge[-surplus[row] :]] = False
-    return chosen
+FEW_FEATURES = 6  # with more, a k-d tree rules out too few patterns to be worth its cost
 
 
-def count_votes(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> Matrix:
-    """Add up the ballots of each query's k nearest rows of X: (p, n), (m, n), (m, K) -> (p, K)."""
-    return nearest(squared_distances(queries, X), k) @ ballots
+def count_votes(queries: Matrix, X: Matrix, Y: Matrix, k: int) -> Matrix:
+    """Each class's votes among each query's k nearest rows of X, whose one-hot labels are Y."""
+    return in_blocks(lambda block: nearest(squared_distances(block, X), k) @ Y, queries, len(X))
 
 
-def count_few_votes(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> Matrix:
-    """The same votes by striking out the nearest row k times, which pays when k is small."""
-    distances, rows = squared_distances(queries, X), np.arange(len(queries))
-    votes = np.zeros((len(queries), ballots.shape[1]))
-    for _ in range(k):
-        closest = distances.argmin(axis=1)
-        votes += ballots[closest]
-        distances[rows, closest] = np.inf
+def count_votes_by_tree(queries: Matrix, tree: KDTree, Y: Matrix, k: int) -> Matrix:
+    """The same votes through a k-d tree, which is many times faster when there are few features."""
+    distances, neighbours = tree.query(queries, k + 1)
+    votes = np.take(Y, neighbours[:, :k].T, axis=0).sum(axis=0)
+    # The tree rounds and breaks ties in its own way, so recount a near tie for last place.
+    tied = distances[:, k] <= distances[:, k - 1] * (1 + 1e-12)
+    votes[tied] = count_votes(queries[tied], tree.data, Y, k)
     return votes
 
 
-def count_votes_by_scan(queries: Matrix, X: Matrix, ballots: Matrix, k: int) -> Matrix:
-    """The votes from every distance, computed for a block of queries at a time."""
-    count = count_few_votes if k <= 10 else count_votes
-    return in_blocks(lambda block: count(block, X, ballots, k), queries, len(X))
-
-
-def count_votes_by_tree(queries: Matrix, tree: KDTree, ballots: Matrix, k: int) -> Matrix:
-    """The same votes through a spatial index, which pays when there are few features."""
-
-    def count(block: Matrix) -> Matrix:
-        distances, neighbours = tree.query(block, k + 1)
-        votes = np.take(ballots, neighbours[:, :k].T, axis=0).sum(axis=0)
-        # The tree rounds and breaks ties in its own way, so recount a near tie for last place.
-        tied = np.flatnonzero(distances[:, k] <= distances[:, k - 1] * (1 + 1e-12))
-        if tied.size:
-            votes[tied] = count_votes_by_scan(block[tied], tree.data, ballots, k)
-        return votes
-
-    return in_blocks(count, queries, k)
-
-
-class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
+class KNeighborsClassifier(VotingClassifier):
     """Classify by a vote among the k training patterns nearest in Euclidean distance.
 
-    Of equally distant patterns the earlier row is the nearer, and a drawn vote goes to the
+    Of equally distant patterns the earlier row is the nearer, and a tied vote goes to the
     class that sorts first. Distances depend on units, so standardise unlike features.
 
     Parameters
@@ -87,8 +54,6 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
     array([[0.67, 0.33]])
     """
 
-    classes_: Labels
-
     def __init__(self, n_neighbors: int = 5) -> None:
         self.n_neighbors = n_neighbors
 
@@ -96,35 +61,29 @@ class KNeighborsClassifier(ClassifierMixin, BaseEstimator):
         """Remember the patterns (m, n) and their labels (m,): there is nothing else to learn."""
         X, codes = check_labelled(self, X, y, copy=True)
         self._check_k(len(X))
-        self._X, self._ballots = X, one_hot(codes, len(self.classes_))
+        self._X, self._Y = X, one_hot(codes, len(self.classes_))
         self._tree = KDTree(X) if X.shape[1] <= FEW_FEATURES else None
         return self
 
-    def predict_proba(self, X: Data) -> Matrix:
-        """Each class's share of the vote, in the order of `classes_`: (p, n) -> (p, K)."""
-        X, k = check_query(self, X), self.n_neighbors
+    def _scores(self, X: Matrix) -> Matrix:
+        k = self.n_neighbors
         if self._tree is None:
-            return count_votes_by_scan(X, self._X, self._ballots, k) / k
-        return count_votes_by_tree(X, self._tree, self._ballots, k) / k
-
-    def predict(self, X: Data) -> Labels:
-        """The class with most votes: (p, n) -> (p,)."""
-        winners = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[winners]
+            return count_votes(X, self._X, self._Y, k) / k
+        return in_blocks(lambda block: count_votes_by_tree(block, self._tree, self._Y, k), X, k) / k
 
     def _subset_predictor(
         self, X: Matrix, codes: Indices, queries: Matrix
     ) -> Callable[[Sequence[int]], Indices]:
         """For a wrapper search: predict validated queries from any subset of the features."""
         self._check_k(len(X))
-        ballots, k = one_hot(codes, codes.max() + 1), self.n_neighbors
+        Y, k = one_hot(codes, codes.max() + 1), self.n_neighbors
 
         def predict(subset: Sequence[int]) -> Indices:
             known, asked = X.take(subset, axis=1), queries.take(subset, axis=1)
-            # The index serves once only, so it must also repay its building.
+            # The tree serves once only, so it must also repay the time to build it.
             if len(subset) <= FEW_FEATURES and len(known) > 1000:
-                return count_votes_by_tree(asked, KDTree(known), ballots, k).argmax(axis=1)
-            return count_votes_by_scan(asked, known, ballots, k).argmax(axis=1)
+                return count_votes_by_tree(asked, KDTree(known), Y, k).argmax(axis=1)
+            return count_votes(asked, known, Y, k).argmax(axis=1)
 
         return predict
 

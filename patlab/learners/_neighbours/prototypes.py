@@ -6,17 +6,23 @@ import numpy as np
 from sklearn.base import clone
 
 from patlab._core.arrays import in_blocks, squared_distances
+from patlab._core.classifiers import DiscriminantClassifier
 from patlab._core.types import Data, Matrix, Seed
 from patlab._core.validation import (
     check_choice,
     check_integer,
     check_labelled,
-    check_query,
+    check_magnitude,
     generator,
 )
-from patlab.clustering._centers import check_magnitude
-from patlab.clustering._kmeans import KMeans
-from patlab.learners._base import DiscriminantClassifier
+from patlab.clustering import KMeans
+
+
+def find_prototypes(X: Matrix, clusterer: Any, actual: bool) -> Matrix:
+    """Cluster the patterns of one class, and keep one representative of each cluster."""
+    labels = np.asarray(clusterer.fit_predict(X))
+    clusters = [X[labels == label] for label in np.unique(labels[labels >= 0])] or [X]
+    return np.array([representative(members, actual) for members in clusters])
 
 
 def representative(members: Matrix, actual: bool) -> Matrix:
@@ -33,15 +39,12 @@ class NearestPrototype(DiscriminantClassifier):
         self.prototypes_ = np.concatenate(groups)
         self.prototype_labels_ = np.repeat(self.classes_, self._sizes)
 
-    def _discriminants(self, X: Data) -> Matrix:
-        X = check_magnitude(check_query(self, X))
-        starts = np.cumsum(self._sizes[:-1])
-
-        def of_block(block: Matrix) -> Matrix:
+    def _scores(self, X: Matrix) -> Matrix:
+        def least_by_class(block: Matrix) -> Matrix:
             distances = squared_distances(block, self.prototypes_)
-            return -np.minimum.reduceat(distances, [0, *starts], axis=1)
+            return np.minimum.reduceat(distances, np.cumsum([0, *self._sizes[:-1]]), axis=1)
 
-        return in_blocks(of_block, X, max(self.prototypes_.shape))
+        return -in_blocks(least_by_class, check_magnitude(X), len(self.prototypes_))
 
 
 class PrototypeClassifier(NearestPrototype):
@@ -118,19 +121,11 @@ class PrototypeClassifier(NearestPrototype):
         seed = int(generator(self.random_state).integers(2**31))
         if self.random_state is not None and "random_state" in settings:
             clusterer.set_params(random_state=seed)
-        k = getattr(clusterer, count, None)
-        if k is None:
-            return clusterer, 1
-        check_integer(count, k)
-        return clusterer, k
+        if (k := getattr(clusterer, count, None)) is not None:
+            check_integer(count, k)
+        return clusterer, k or 1
 
     def _summarise(self, X: Matrix, clusterer: Any, k: int) -> Matrix:
-        # Sorting whole rows is slow, and one feature usually shows that there are enough.
-        if len(np.unique(X[:, np.ptp(X, axis=0).argmax()])) <= k:
-            distinct = np.unique(X, axis=0)
-            if len(distinct) <= k:
-                return distinct
-        labels = np.asarray(clone(clusterer).fit_predict(X))
-        clusters = [X[labels == label] for label in np.unique(labels[labels >= 0])] or [X]
-        actual = self.representatives == "actual"
-        return np.array([representative(members, actual) for members in clusters])
+        if len({pattern.tobytes() for pattern in X}) <= k:
+            return np.unique(X, axis=0)
+        return find_prototypes(X, clone(clusterer), self.representatives == "actual")

@@ -1,26 +1,43 @@
-"""AdaBoost: a weighted vote of weak classifiers, each trained on what the last got wrong."""
+"""AdaBoost: a weighted vote of weak learners, each trained on what the last got wrong."""
 
 import warnings
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from patlab._core.arrays import in_blocks
+from patlab._core.classifiers import BayesClassifier
 from patlab._core.history import recorder_for
 from patlab._core.types import Data, Indices, Labels, Matrix, Seed, Vector
 from patlab._core.validation import check_integer, check_labelled, check_query, generator
-from patlab.learners._base import BayesClassifier, ClassWeight, pattern_weights
+from patlab.learners._targets import ClassWeight, pattern_weights
 from patlab.learners._trees.cart import DecisionTreeClassifier
 
-FLOOR = 1e-10  # the error credited to a perfect member, so that its vote is large but finite
+MIN_ERROR = 1e-10  # given to a perfect weak learner, so that its vote is large but finite
+
+
+def boost(new_learner: Callable, X: Matrix, codes: Indices, weights: Vector) -> Iterator["Round"]:
+    """Yield rounds until a weak learner is perfect or no better than guessing."""
+    n_classes = codes.max() + 1
+    while True:
+        weights = weights / weights.sum()
+        learner = new_learner().fit(X, codes, sample_weight=weights * len(X))
+        wrong = learner.predict(X) != codes
+        error = weights[wrong].sum()
+        if error >= 1 - 1 / n_classes - MIN_ERROR:
+            return
+        vote = np.log((1 - error) / max(error, MIN_ERROR)) + np.log(n_classes - 1)
+        yield Round(weights, learner, error, vote)
+        if not wrong.any():
+            return
+        weights = np.where(wrong, weights * np.exp(vote), weights)
 
 
 class Round(NamedTuple):
-    """One round of boosting: the weights that it began with, and the member that they gave."""
+    """One round of boosting: the weights that it began with, and the learner that they gave."""
 
     weights: Vector
     member: Any
@@ -28,30 +45,11 @@ class Round(NamedTuple):
     vote: float
 
 
-def boost(
-    new_member: Callable[[], Any], X: Matrix, codes: Indices, weights: Vector
-) -> Iterator[Round]:
-    """Yield rounds until a member is perfect or no better than guessing."""
-    n_classes = codes.max() + 1
-    while True:
-        weights = weights / weights.sum()
-        member = new_member().fit(X, codes, sample_weight=weights * len(X))
-        wrong = member.predict(X) != codes
-        error = weights[wrong].sum()
-        if error >= 1 - 1 / n_classes - FLOOR:
-            return
-        vote = np.log((1 - error) / max(error, FLOOR)) + np.log(n_classes - 1)
-        yield Round(weights, member, error, vote)
-        if not wrong.any():
-            return
-        weights = np.where(wrong, weights * np.exp(vote), weights)
-
-
 class AdaBoostClassifier(BayesClassifier):
     """Boosting for K classes (SAMME), which for two is Freund and Schapire's AdaBoost.
 
-    A member with weighted error ε gets the vote α = log((1 - ε) / ε) + log(K - 1), and the
-    weights of the patterns that it got wrong are multiplied by exp(α). A class's score is the
+    A weak learner with weighted error ε gets the vote α = log((1 - ε) / ε) + log(K - 1), and
+    the weights of the patterns that it got wrong are multiplied by exp(α). A class's score is the
     sum of the votes for it. With two classes the difference estimates the log odds, though after
     many rounds it is far too sure. (scikit-learn divides its scores by the sum of all votes.)
 
@@ -61,18 +59,18 @@ class AdaBoostClassifier(BayesClassifier):
         By default, the shallowest tree that has room for a leaf for each class: a stump for two
         classes, and depth 4 for ten.
     n_estimators : int
-        The number of rounds, unless a member is perfect or no better than guessing.
+        The number of rounds, unless a learner is perfect or no better than guessing.
     class_weight : dict or "balanced", optional
         The weights of the first round.
     random_state : int, optional
-        Seeds members that are random and have no seed of their own. The default is not random.
+        Seeds learners that are random and have no seed of their own. The default is not random.
 
     Attributes
     ----------
     classes_ : array of shape (K,)
     estimators_ : list
-        The members. Each predicts positions in `classes_`.
-    estimator_weights_, estimator_errors_ : arrays with α and ε for each member
+        The weak learners. Each predicts positions in `classes_`.
+    estimator_weights_, estimator_errors_ : arrays with α and ε for each learner
     history_ : list of (weights, member, error, vote)
         Every round, or evenly spaced rounds of a long or large run.
 
@@ -105,19 +103,19 @@ class AdaBoostClassifier(BayesClassifier):
         weights = pattern_weights(self.class_weight, self.classes_, codes)
         recorder = recorder_for(len(X))
         self.estimators_, errors, votes = [], [], []
-        for step in islice(boost(self._member_maker(), X, codes, weights), self.n_estimators):
+        for step in islice(boost(self._learner_maker(), X, codes, weights), self.n_estimators):
             recorder.add(step)
             self.estimators_.append(step.member)
             errors.append(step.error)
             votes.append(step.vote)
         if not votes:
-            message = "The first member is no better than guessing. Try a deeper tree as estimator."
+            message = "The first weak learner is no better than guessing. Try a deeper tree."
             warnings.warn(message, stacklevel=2)
         self.estimator_errors_, self.estimator_weights_ = np.array(errors), np.array(votes)
         self.history_ = recorder.steps
         return self
 
-    def _member_maker(self) -> Callable[[], Any]:
+    def _learner_maker(self) -> Callable[[], Any]:
         rng, template = generator(self.random_state), self.estimator
         if template is None:
             return lambda: DecisionTreeClassifier(max_depth=(len(self.classes_) - 1).bit_length())
@@ -129,19 +127,15 @@ class AdaBoostClassifier(BayesClassifier):
             return lambda: clone(template).set_params(random_state=int(rng.integers(2**31)))
         return lambda: clone(template)
 
-    def _running_scores(self, X: Matrix) -> Iterator[Matrix]:
-        """The scores (m, K) before the first round and after each, in one array that changes."""
-        scores = np.zeros((len(self.classes_), len(X)))
-        yield scores.T
-        for member, vote in zip(self.estimators_, self.estimator_weights_):
-            scores += vote * (member.predict(X) == np.arange(len(scores))[:, None])
-            yield scores.T
+    def _votes(self, X: Matrix) -> Iterator[Matrix]:
+        """What each weak learner adds to the scores of the classes, (K, m)."""
+        for learner, vote in zip(self.estimators_, self.estimator_weights_):
+            yield vote * (learner.predict(X) == np.arange(len(self.classes_))[:, None])
 
-    def _log_joint(self, X: Data) -> Matrix:
-        X = check_query(self, X)
-        return in_blocks(lambda block: [*self._running_scores(block)][-1], X, len(self.classes_))
+    def _scores(self, X: Matrix) -> Matrix:
+        return sum(self._votes(X), start=np.zeros((len(self.classes_), len(X)))).T
 
     def staged_predict(self, X: Data) -> Iterator[Labels]:
-        """The classes that the first 1, 2, 3, ... members would choose together, each (m,)."""
-        for scores in islice(self._running_scores(check_query(self, X)), 1, None):
-            yield self.classes_[scores.argmax(axis=1)]
+        """The classes that the first 1, 2, 3, ... learners would choose together, each (m,)."""
+        for scores in accumulate(self._votes(check_query(self, X))):
+            yield self.classes_[scores.argmax(axis=0)]

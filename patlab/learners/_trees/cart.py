@@ -1,64 +1,104 @@
 """CART: a binary tree of thresholds, grown greedily and pruned by cost and complexity."""
 
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
-from patlab._core.arrays import in_blocks
-from patlab._core.types import Data, Indices, Labels, Matrix, Seed, Vector
+from patlab._core.arrays import blocks, one_hot
+from patlab._core.types import Data, Indices, Matrix, Seed, Vector
 from patlab._core.validation import (
     check_choice,
     check_integer,
     check_labelled,
     check_query,
     check_real,
-    check_weights,
     generator,
 )
-from patlab.learners._base import ClassWeight, pattern_weights
-from patlab.learners._trees.cost_complexity import risks, weakest_links
-from patlab.learners._trees.cuts import Growth, Level, choose_cuts, class_counts
-from patlab.learners._trees.splits import Impurity, Ranked, entropy, gini, halfway, ranked
-from patlab.learners._trees.tree import LEAF, Tree, TreeClassifier, prune
+from patlab.learners._targets import ClassWeight, pattern_weights
+from patlab.learners._trees.pruning import prune, risks, weakest_links
+from patlab.learners._trees.splits import (
+    TIE,
+    Impurity,
+    all_thresholds,
+    entropy,
+    gini,
+    impurity_after,
+)
+from patlab.learners._trees.tree import LEAF, Tree, TreeClassifier
 
-IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
+
+def grow(X: Matrix, Y: Matrix, settings: "Settings") -> Tree:
+    """Split each node at its best threshold, until it is pure or cannot be split.
+
+    Y (K, m) holds each pattern's weight in the row of its class.
+    """
+    nodes: list[tuple] = []
+    queue = deque([(-1, 0, np.flatnonzero(Y.any(axis=0)))])  # each node's parent, depth and rows
+    while queue:
+        parent, depth, rows = queue.popleft()
+        Y_node, features = Y.take(rows, axis=1), settings.draw_features()
+        counts, split = Y_node.sum(axis=1), NO_SPLIT
+        if np.count_nonzero(counts) > 1 and depth != settings.max_depth:
+            split = choose_split(X, rows, Y_node / counts.sum(), features, settings)
+        if split is not NO_SPLIT:
+            goes_left = X[:, split.feature][rows] <= split.threshold
+            queue.append((len(nodes), depth + 1, rows[goes_left]))
+            queue.append((len(nodes), depth + 1, rows[~goes_left]))
+        nodes.append((parent, np.nan, counts, split.feature, split.threshold, split.margin))
+    return Tree(*map(np.array, zip(*nodes)))
 
 
-def grow(data: Ranked, weights: Vector, growth: Growth) -> Tree:
-    """Split every node that is mixed and can be split, a whole level at a time."""
-    rows = np.flatnonzero(weights)
-    level = Level(rows, weights[rows], nodes=np.zeros_like(rows))  # all start in the root
-    counts: list[Matrix] = []
-    cuts: list[Indices] = []
-    while len(level.rows):
-        counts.append(class_counts(data, level))
-        if len(cuts) == growth.max_depth:
-            cuts.append(np.full((len(counts[-1]), 3), LEAF))
+def best_split(columns: Matrix, Y: Matrix, features: Indices, settings: "Settings") -> "Split":
+    """Of all thresholds in the given features (f, m), the one that leaves the least impurity."""
+    cuts = all_thresholds(columns, Y)
+    cost = impurity_after(cuts.left, Y.sum(axis=1, keepdims=True), settings.impurity)
+    if settings.min_leaf > 1:
+        cost[np.minimum(cuts.last + 1, Y.shape[1] - cuts.last - 1) < settings.min_leaf] = np.inf
+    if not len(cost):
+        return NO_SPLIT
+    best = (cost <= cost[cost.argmin()] + TIE).argmax()
+    return Split(cost[best], features[cuts.feature[best]], *cuts.place(best))
+
+
+def choose_split(
+    X: Matrix, rows: Indices, Y: Matrix, features: Indices, settings: "Settings"
+) -> "Split":
+    """The best split among the first features. The rest are tried only if those allow none."""
+    best = NO_SPLIT
+    for candidates in features[: settings.max_features], features[settings.max_features :]:
+        for block in blocks(len(candidates), Y.size, least=1):  # to keep the memory small
+            some = candidates[block]
+            split = best_split(X.T[some[:, None], rows], Y, some, settings)
+            best = split if split.impurity < best.impurity - TIE else best
+        if best is not NO_SPLIT:
             break
-        cuts.append(choose_cuts(data, level, growth))
-        level = next_level(data, level, cuts[-1])
-    return assemble(data, np.concatenate(counts), np.concatenate(cuts))
+    return best
 
 
-def next_level(data: Ranked, level: Level, cuts: Indices) -> Level:
-    """Patterns in a leaf stay behind. Those in the i-th node that is cut go to 2i or 2i + 1."""
-    split = cuts[:, 0] != LEAF
-    level = level.only(split)
-    feature, below, _ = cuts[split][level.nodes].T
-    goes_right = data.ranks[level.rows, feature] > below
-    return level._replace(nodes=2 * level.nodes + goes_right)
+class Split(NamedTuple):
+    impurity: float
+    feature: int
+    threshold: float
+    margin: float
 
 
-def assemble(data: Ranked, counts: Matrix, cuts: Indices) -> Tree:
-    """The tree whose nodes, level by level, have these class counts and cuts."""
-    feature, below, above = cuts.T
-    parent = np.append(-1, np.flatnonzero(feature != LEAF).repeat(2))
-    threshold, margin = halfway(data.values[below, feature], data.values[above, feature])
-    return Tree(parent, np.full(len(parent), np.nan), counts, feature, threshold, margin)
+class Settings(NamedTuple):
+    impurity: Impurity
+    max_depth: int | None
+    min_leaf: int
+    max_features: int
+    draw_features: Callable[[], Any]  # all of them, in the order in which a node tries them
+
+
+NO_SPLIT = Split(np.inf, LEAF, np.nan, np.nan)
+IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
 
 
 def find_leaves(tree: Tree, X: Matrix) -> Indices:
@@ -72,18 +112,6 @@ def find_leaves(tree: Tree, X: Matrix) -> Indices:
             goes_left = X[:, tree.feature[node]][rows] <= tree.threshold[node]
             stack += zip(tree.children[node], (rows[goes_left], rows[~goes_left]))
     return leaves
-
-
-def count_candidates(max_features: Any, n: int) -> int:
-    """How many of n features a node may choose from."""
-    if max_features is None or isinstance(max_features, str):
-        check_choice("max_features", max_features, [None, "sqrt", "log2"])
-        return max(1, int({None: n, "sqrt": np.sqrt(n), "log2": np.log2(n)}[max_features]))
-    if isinstance(max_features, Integral):
-        check_integer("max_features", max_features, high=n)
-        return int(max_features)
-    check_real("max_features", max_features, high=1, strict=True)
-    return max(1, int(max_features * n))
 
 
 class DecisionTreeClassifier(TreeClassifier):
@@ -102,7 +130,7 @@ class DecisionTreeClassifier(TreeClassifier):
     max_features : int, float, "sqrt" or "log2", optional
         Each node chooses among this many features (or this share), drawn at random.
     ccp_alpha : float
-        α, the price of a leaf. With 0 nothing is pruned.
+        α, the penalty for each leaf. With 0 nothing is pruned.
     class_weight : dict or "balanced", optional
         A pure leaf says the same whatever it weighs, so prune the tree or limit its growth too.
     random_state : int, optional
@@ -146,42 +174,35 @@ class DecisionTreeClassifier(TreeClassifier):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Grow and prune a tree on patterns (m, n), labels (m,) and optional weights (m,)."""
         X, codes = check_labelled(self, X, y)
-        given = check_weights(sample_weight, len(X))
-        weights = given * pattern_weights(self.class_weight, self.classes_, codes)
-        return self._grow(ranked(X, codes), check_weights(weights, len(X)))
+        weights = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight, float)
+        if weights.shape != (len(X),) or not np.isfinite(weights).all() or (weights < 0).any():
+            raise ValueError(f"sample_weight must be {len(X)} finite numbers, none negative.")
+        if not weights.any():
+            raise ValueError("Every pattern has a weight of zero; at least one must be positive.")
+        by_class = pattern_weights(self.class_weight, self.classes_, codes)
+        return self._grow(X, codes, weights * by_class)
 
-    def _grow(self, data: Ranked, weights: Vector) -> Self:
+    def _grow(self, X: Matrix, codes: Indices, weights: Vector) -> Self:
         check_choice("criterion", self.criterion, IMPURITIES)
-        if self.max_depth is not None:
-            check_integer("max_depth", self.max_depth)
+        check_integer("max_depth", self.max_depth, optional=True)
         check_integer("min_samples_leaf", self.min_samples_leaf)
         check_real("ccp_alpha", self.ccp_alpha)
-        growth = Growth(
-            IMPURITIES[self.criterion],
-            self.max_depth,
-            self.min_samples_leaf,
-            count_candidates(self.max_features, self.n_features_in_),
-            generator(self.random_state),
-        )
-        self.tree_ = grow(data, weights, growth)
+        n, impurity = X.shape[1], IMPURITIES[self.criterion]
+        k, rng = count_features(self.max_features, n), generator(self.random_state)
+        draw = partial(rng.permutation, n) if k < n else partial(np.arange, n)
+        Y = np.ascontiguousarray(one_hot(codes, len(self.classes_)).T * weights)
+        self.tree_ = grow(X, Y, Settings(impurity, self.max_depth, self.min_samples_leaf, k, draw))
         if self.ccp_alpha:
-            self.tree_ = prune(self.tree_, risks(self.tree_, growth.impurity) + self.ccp_alpha)
+            self.tree_ = prune(self.tree_, risks(self.tree_, impurity) + self.ccp_alpha)
         return self
 
     def apply(self, X: Data) -> Indices:
         """The number of the leaf that each pattern reaches: (m, n) -> (m,)."""
         X = check_query(self, X)
-        return in_blocks(lambda block: find_leaves(self.tree_, block), X, width=2)
+        return find_leaves(self.tree_, X)
 
-    def predict_proba(self, X: Data) -> Matrix:
-        """The shares of the classes in each pattern's leaf: (m, n) -> (m, K)."""
-        leaves = self.apply(X)
-        return self.tree_.shares.take(leaves, axis=0)
-
-    def predict(self, X: Data) -> Labels:
-        """The commonest class in each pattern's leaf: (m, n) -> (m,)."""
-        leaves = self.apply(X)
-        return self.classes_[self.tree_.shares.argmax(axis=1)][leaves]
+    def _scores(self, X: Matrix) -> Matrix:
+        return self.tree_.shares.take(find_leaves(self.tree_, X), axis=0)
 
     def cost_complexity_pruning_path(self, X: Data, y: Data) -> Bunch:
         """The values `ccp_alphas` at which the pruned tree shrinks, and its `impurities` there."""
@@ -193,8 +214,20 @@ class DecisionTreeClassifier(TreeClassifier):
     @property
     def feature_importances_(self) -> Vector:
         check_is_fitted(self)
-        tree, removed = self.tree_, np.zeros(self.n_features_in_)
+        tree = self.tree_
         risk, inner = risks(tree, IMPURITIES[self.criterion]), tree.feature != LEAF
         drop = risk - np.bincount(tree.parent[1:], risk[1:], len(risk))
-        np.add.at(removed, tree.feature[inner], np.maximum(drop[inner], 0))
+        removed = np.bincount(tree.feature[inner], drop[inner].clip(0), self.n_features_in_)
         return removed / (removed.sum() or 1)
+
+
+def count_features(max_features: Any, n: int) -> int:
+    """How many of n features a node may choose from."""
+    if max_features is None or isinstance(max_features, str):
+        check_choice("max_features", max_features, [None, "sqrt", "log2"])
+        return max(1, int({None: n, "sqrt": np.sqrt(n), "log2": np.log2(n)}[max_features]))
+    if isinstance(max_features, Integral):
+        check_integer("max_features", max_features, high=n)
+        return int(max_features)
+    check_real("max_features", max_features, high=1, strict=True)
+    return max(1, int(max_features * n))

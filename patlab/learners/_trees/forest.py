@@ -1,39 +1,32 @@
-"""Bagging and random forests: the average of many trees, each grown on a resampled set."""
+"""Bagging and random forests: the average of many trees, each grown on a bootstrap sample."""
 
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from patlab._core.arrays import in_blocks
-from patlab._core.types import Data, Indices, Labels, Matrix, Seed, Vector
-from patlab._core.validation import (
-    check_flag,
-    check_integer,
-    check_labelled,
-    check_query,
-    generator,
-)
-from patlab.learners._base import ClassWeight, pattern_weights
-from patlab.learners._trees.cart import DecisionTreeClassifier, find_leaves
-from patlab.learners._trees.splits import ranked
-from patlab.learners._trees.tree import Tree
+from patlab._core.classifiers import VotingClassifier
+from patlab._core.types import Data, Indices, Mask, Matrix, Seed, Vector
+from patlab._core.validation import check_flag, check_integer, check_labelled, generator
+from patlab.learners._targets import ClassWeight, pattern_weights
+from patlab.learners._trees.cart import DecisionTreeClassifier
 
 
-def bootstrap(weights: Vector, rng: np.random.Generator) -> Indices:
-    """How often each pattern comes up in m draws with replacement, in proportion to its weight."""
-    m = len(weights)
-    return np.bincount(rng.choice(m, size=m, p=weights / weights.sum()), minlength=m)
+def bagging(
+    new_tree: Callable, X: Matrix, codes: Indices, weights: Vector, rng: np.random.Generator
+) -> Iterator[tuple[DecisionTreeClassifier, Mask]]:
+    """Yield tree after tree, each with the patterns that its bootstrap sample left out."""
+    m = len(X)
+    while True:
+        sample = rng.choice(m, size=m, p=weights / weights.sum())  # with replacement
+        copies = np.bincount(sample, minlength=m)
+        yield new_tree(rng)._grow(X, codes, copies), copies == 0
 
 
-def leaf_shares(tree: Tree, X: Matrix) -> Matrix:
-    """One tree's estimate of P(class | x): (m, n) -> (m, K)."""
-    return tree.shares.take(find_leaves(tree, X), axis=0)
-
-
-class RandomForestClassifier(ClassifierMixin, BaseEstimator):
-    """Average the class shares of unpruned trees that are made to differ.
+class RandomForestClassifier(VotingClassifier):
+    """Average the class proportions of unpruned trees that are made to differ.
 
     Each tree sees a bootstrap sample, and each of its nodes a random few of the features.
 
@@ -94,54 +87,32 @@ class RandomForestClassifier(ClassifierMixin, BaseEstimator):
         check_flag("oob_score", self.oob_score)
         X, codes = check_labelled(self, X, y)
         weights = pattern_weights(self.class_weight, self.classes_, codes)
-        data, rng = ranked(X, codes), generator(self.random_state)
-
-        self.estimators_ = []
-        out_of_bag = np.zeros((len(X), data.n_classes))
-        for _ in range(self.n_estimators):
-            draws = bootstrap(weights, rng)
-            member = self._seedling(rng)._grow(data, draws.astype(float))
-            self.estimators_.append(member)
+        trees = bagging(self._new_tree, X, codes, weights, generator(self.random_state))
+        self.estimators_, out_of_bag = [], np.zeros((len(X), len(self.classes_)))
+        for tree, left_out in islice(trees, self.n_estimators):
+            self.estimators_.append(tree)
             if self.oob_score:
-                out_of_bag[draws == 0] += leaf_shares(member.tree_, X[draws == 0])
+                out_of_bag[left_out] += tree._scores(X[left_out])
         if self.oob_score:
             if not (tested := out_of_bag.any(axis=1)).any():
                 raise ValueError("oob_score needs more trees: no pattern was left out of any.")
             self.oob_score_ = float(np.mean(out_of_bag[tested].argmax(axis=1) == codes[tested]))
         return self
 
-    def _seedling(self, rng: np.random.Generator) -> DecisionTreeClassifier:
+    def _new_tree(self, rng: np.random.Generator) -> DecisionTreeClassifier:
         """A tree that knows the forest's classes and features, even if its sample lacks some."""
-        member = DecisionTreeClassifier(
-            criterion=self.criterion,
-            max_depth=self.max_depth,
-            min_samples_leaf=self.min_samples_leaf,
-            max_features=self.max_features,
-            random_state=int(rng.integers(2**31)),
-        )
+        options = ("criterion", "max_depth", "min_samples_leaf", "max_features")
+        tree = DecisionTreeClassifier(**{name: getattr(self, name) for name in options})
+        tree.random_state = int(rng.integers(2**31))
         for name in {"classes_", "n_features_in_", "feature_names_in_"} & vars(self).keys():
-            setattr(member, name, getattr(self, name))
-        return member
+            setattr(tree, name, getattr(self, name))
+        return tree
 
-    def predict_proba(self, X: Data) -> Matrix:
-        """The mean of the trees' class shares: (m, n) -> (m, K)."""
-        X = check_query(self, X)
-
-        def average(block: Matrix) -> Matrix:
-            total = np.zeros((len(block), len(self.classes_)))
-            for member in self.estimators_:
-                total += leaf_shares(member.tree_, block)
-            return total / len(self.estimators_)
-
-        return in_blocks(average, X, len(self.classes_))
-
-    def predict(self, X: Data) -> Labels:
-        """The class with the largest mean share: (m, n) -> (m,)."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+    def _scores(self, X: Matrix) -> Matrix:
+        return np.divide(sum(tree._scores(X) for tree in self.estimators_), len(self.estimators_))
 
     @property
     def feature_importances_(self) -> Vector:
         check_is_fitted(self)
-        total = np.sum([member.feature_importances_ for member in self.estimators_], axis=0)
+        total = np.sum([tree.feature_importances_ for tree in self.estimators_], axis=0)
         return total / (total.sum() or 1)

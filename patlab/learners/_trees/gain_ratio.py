@@ -1,90 +1,77 @@
-"""How C4.5 chooses a node's question: by gain ratio, among categories, thresholds and gaps."""
+"""How C4.5 chooses a node's split: by gain ratio, among categories and thresholds."""
 
+from collections.abc import Iterator
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from patlab._core.types import Indices, Mask, Vector
+from patlab._core.arrays import blocks
+from patlab._core.types import Indices, Mask, Matrix
 from patlab.learners._trees.splits import (
     TIE,
-    TINY,
-    Ranked,
-    Tally,
-    both_sides,
+    all_thresholds,
     entropy,
-    feature_blocks,
-    first_minima,
-    halfway,
-    tally,
+    impurity_after,
+    total_impurity,
 )
 
 
-class Questions(NamedTuple):
-    """The best question about each of some features at one node."""
+class Split(NamedTuple):
+    """The best split on one feature."""
 
-    feature: Indices
-    gain: Vector  # in bits; -inf if the feature allows no question
-    split_information: Vector
-    threshold: Vector  # NaN for a category
-    margin: Vector
-
-
-def bits(share: Vector) -> Vector:
-    """-p log₂ p: what a branch with this share of the patterns adds to the split information."""
-    return -share * np.log2(np.maximum(share, TINY))
+    feature: int
+    gain: float  # the information gain, in bits
+    split_information: float  # the entropy of the branch sizes, with missing values as a branch
+    threshold: float = np.nan  # NaN for a categorical feature
+    margin: float = np.nan
 
 
-def category_questions(
-    features: Indices, table: Tally, values: Vector, total: float, min_leaf: int
-) -> Questions:
-    """A branch for each value. At least two branches must hold `min_leaf` patterns."""
-    sizes = table.counts.sum(axis=0)
-    known = np.array([np.bincount(table.lane, row) for row in table.counts], dtype=float)
-    remaining = np.bincount(table.lane, sizes * entropy(table.counts))
-    gain = (known.sum(axis=0) * entropy(known) - remaining) / total
-    gain[np.bincount(table.lane, sizes >= min_leaf - TIE) < 2] = -np.inf
-    split = np.bincount(table.lane, bits(sizes / total)) + bits(1 - known.sum(axis=0) / total)
-    return Questions(features, gain, split, *np.full((2, len(features)), np.nan))
-
-
-def threshold_questions(
-    features: Indices, table: Tally, values: Vector, total: float, min_leaf: int
-) -> Questions:
-    """The threshold of highest gain, charged log₂(thresholds tried) bits for the choice."""
-    left, right = both_sides(table.lane, table.counts)
-    n_left, n_right = left.sum(axis=0), right.sum(axis=0)
-    allowed = np.minimum(n_left, n_right) >= min_leaf - TIE
-    remaining = np.where(allowed, n_left * entropy(left) + n_right * entropy(right), np.inf)
-    best = first_minima(table.lane, remaining / total)
-
-    known = left[:, best] + right[:, best]
-    charge = np.log2(np.maximum(np.bincount(table.lane, allowed), 1))
-    gain = (known.sum(axis=0) * entropy(known) - remaining[best] - charge) / total
-    shares = np.array([n_left[best], n_right[best], total - known.sum(axis=0)]) / total
-    cut = halfway(values[best], values.take(best + 1, mode="clip"))
-    return Questions(features, gain, bits(shares).sum(axis=0), *cut)
-
-
-def all_questions(
-    data: Ranked, rows: Indices, weights: Vector, categorical: Mask, min_leaf: int
-) -> Questions:
-    """The best question about every feature, judged on the patterns whose value is known."""
-    found = []
-    for kind, ask in (categorical, category_questions), (~categorical, threshold_questions):
-        for features in feature_blocks(np.flatnonzero(kind), len(rows), data.n_classes):
-            lanes, ranks = np.arange(len(features)), data.ranks[rows[:, None], features]
-            table = tally(lanes, ranks, data.codes[rows], weights, data.n_classes)
-            values = data.values[table.rank, features[table.lane]]
-            table.counts[:, np.isnan(values)] = 0
-            found.append(ask(features, table, values, weights.sum(), min_leaf))
-    return Questions(*map(np.concatenate, zip(*found)))
-
-
-def choose_question(gain: Vector, split_information: Vector) -> int | None:
-    """Of the questions with at least average gain, that of highest gain ratio, if any gains."""
-    useful = np.flatnonzero(gain > TIE)
-    if not len(useful):
+def choose_split(splits: list[Split]) -> Split | None:
+    """Of the splits with at least average gain, that of highest gain ratio, if any gains."""
+    if not (useful := [split for split in splits if split.gain > TIE]):
         return None
-    contenders = useful[gain[useful] >= gain[useful].mean() - TIE]
-    ratio = gain[contenders] / split_information[contenders]
-    return int(contenders[np.argmax(ratio >= ratio.max() - TIE)])
+    average = fmean(split.gain for split in useful)
+    ratios = [s.gain / s.split_information if s.gain >= average - TIE else 0 for s in useful]
+    return useful[np.argmax(np.array(ratios) >= max(ratios) - TIE)]
+
+
+def all_splits(X: Matrix, Y: Matrix, categorical: Mask, min_leaf: int) -> Iterator[Split]:
+    """The best split on every feature of a node's patterns X (m, n), with labels Y (K, m)."""
+    for feature in np.flatnonzero(categorical).tolist():
+        yield from category_split(X, Y, feature, min_leaf)
+    numeric = np.flatnonzero(~categorical)
+    for block in blocks(len(numeric), Y.size, least=1):  # to keep the memory small
+        yield from threshold_splits(X, Y, numeric[block], min_leaf)
+
+
+def category_split(X: Matrix, Y: Matrix, feature: int, min_leaf: int) -> Iterator[Split]:
+    """A branch for each value, if at least two branches would hold `min_leaf` patterns."""
+    known, total = ~np.isnan(X[:, feature]), Y.sum()
+    _, branch = np.unique(X[known, feature], return_inverse=True)
+    counts = np.array([np.bincount(branch, weights) for weights in Y[:, known]], dtype=float)
+    if np.sum((sizes := counts.sum(axis=0)) >= min_leaf - TIE) >= 2:
+        gain = total_impurity(counts.sum(axis=1), entropy) - total_impurity(counts, entropy).sum()
+        proportions = np.append(sizes, total - sizes.sum()) / total
+        yield Split(feature, float(gain / total), float(entropy(proportions)))
+
+
+def threshold_splits(X: Matrix, Y: Matrix, features: Indices, min_leaf: int) -> Iterator[Split]:
+    """Each feature's threshold of highest gain, less log₂(thresholds tried) bits for the choice."""
+    columns, total = X.T[features], Y.sum()
+    cuts = all_thresholds(columns, Y)
+    known = (Y @ ~np.isnan(columns).T).take(cuts.feature, axis=1)
+    n_left, n_known = cuts.left.sum(axis=0), known.sum(axis=0)
+    allowed = np.minimum(n_left, n_known - n_left) >= min_leaf - TIE
+    remaining = np.where(allowed, impurity_after(cuts.left, known, entropy), np.inf)
+
+    lowest = np.full(len(features), np.inf)
+    np.minimum.at(lowest, cuts.feature, remaining)
+    tied = np.flatnonzero(allowed & (remaining <= lowest[cuts.feature] + TIE * total))
+    best = tied[np.unique(cuts.feature[tied], return_index=True)[1]]  # each feature's first
+
+    penalty = np.log2(np.bincount(cuts.feature, allowed)[cuts.feature[best]])
+    gains = (total_impurity(known[:, best], entropy) - remaining[best] - penalty) / total
+    sizes = np.array([n_left, n_known - n_left, total - n_known])[:, best]
+    for i, gain, information in zip(best, gains, entropy(sizes / total)):
+        yield Split(features[cuts.feature[i]], gain, information, *cuts.place(i))

@@ -1,15 +1,15 @@
-"""What CART and C4.5 share: the tree itself, pruning it from below, and reading it as rules."""
+"""What CART and C4.5 share: the tree itself, and reading it as rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from patlab._core.types import Data, Indices, Labels, Matrix, Vector
+from patlab._core.classifiers import VotingClassifier
+from patlab._core.types import Indices, Matrix, Vector
 
 LEAF = -1
 Categories: TypeAlias = Mapping[int, Sequence[str]]  # a column -> the names of its codes
@@ -56,7 +56,7 @@ class Tree:
 
     @property
     def shares(self) -> Matrix:
-        """Each class's share of each node, (nodes, K)."""
+        """The class proportions in each node, (nodes, K)."""
         return self.counts / self.counts.sum(axis=1, keepdims=True)
 
     def walk(self, node: int = 0) -> Iterator[int]:
@@ -66,19 +66,8 @@ class Tree:
             yield (node := stack.pop())
             stack += reversed(self.children[node])
 
-    def cut_below(self, nodes: Sequence[int]) -> "Tree":
-        """The tree in which these nodes are leaves."""
-        feature = self.feature.copy()
-        feature[list(nodes)] = LEAF
-        kept = np.ones(len(feature), dtype=bool)
-        for node, parent in enumerate(self.parent[1:], start=1):
-            kept[node] = kept[parent] and feature[parent] != LEAF
-        parents = np.where(self.parent < 0, -1, (kept.cumsum() - 1)[self.parent])
-        columns: Any = parents, self.category, self.counts, feature, self.threshold, self.margin
-        return Tree(*(column[kept] for column in columns))
-
     def threshold_text(self, node: int) -> str:
-        """The threshold, with enough digits to part the node's training values as it does."""
+        """The threshold, with enough digits to separate the node's training values as it does."""
         exact = float(self.threshold[node])
         for digits in range(4, 17):
             rounded = float(f"{exact:.{digits}g}")
@@ -96,18 +85,6 @@ class Tree:
         """Such as "47 of 48": the weight of the node's commonest class, and of all classes."""
         amounts = self.counts[node].max(), self.counts[node].sum()
         return " of ".join(f"{a:.1f}".removesuffix(".0") if a >= 1 else f"{a:.2g}" for a in amounts)
-
-
-def prune(tree: Tree, cost_as_leaf: Vector) -> Tree:
-    """The smallest of the subtrees whose leaves cost least in total."""
-    cost, cuts = cost_as_leaf.copy(), []
-    for node in np.flatnonzero(tree.feature != LEAF)[::-1]:  # children before their parents
-        cost_as_branch = cost[tree.children[node]].sum()
-        if cost_as_branch < cost[node] * (1 - 1e-12):
-            cost[node] = cost_as_branch
-        else:
-            cuts.append(node)
-    return tree.cut_below(cuts)
 
 
 def paths(
@@ -134,21 +111,11 @@ def paths(
             bounds[right] = known | {feature: (cut, high)}
 
 
-class TreeClassifier(ClassifierMixin, BaseEstimator):
+class TreeClassifier(VotingClassifier):
     """A classifier that is one tree, however it was grown."""
 
-    classes_: Labels
     n_features_in_: int
     tree_: Tree
-
-    def predict_proba(self, X: Data) -> Matrix:
-        """P(class | x), with columns in the order of `classes_`: (m, n) -> (m, K)."""
-        raise NotImplementedError
-
-    def predict(self, X: Data) -> Labels:
-        """The most probable class of each pattern: (m, n) -> (m,)."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def get_depth(self) -> int:
         """The largest number of questions that a pattern can be asked."""

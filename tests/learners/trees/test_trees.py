@@ -30,9 +30,8 @@ from patlab.learners import (
     KNeighborsClassifier,
     RandomForestClassifier,
 )
-from patlab.learners._trees.c45 import pessimistic_errors
-from patlab.learners._trees.gain_ratio import all_questions, choose_question
-from patlab.learners._trees.splits import ranked
+from patlab.learners._trees.gain_ratio import Split, all_splits, choose_split
+from patlab.learners._trees.pruning import pessimistic_errors
 from patlab.plots import plot_tree
 from tests.contract import classifies_real_data, keeps_contract
 
@@ -107,7 +106,7 @@ def test_the_pruning_path_agrees_with_scikit_learn_and_with_pruning():
 def test_taking_few_features_at_a_time_changes_nothing(model, monkeypatch):
     X, y = load_wine()
     expected = clone(model).fit(X, y).rules()
-    monkeypatch.setattr("patlab.learners._trees.splits.TABLE", 1000)
+    monkeypatch.setattr("patlab._core.arrays.BLOCK", 1000)
     assert clone(model).fit(X, y).rules() == expected
 
 
@@ -219,25 +218,26 @@ def test_c45_gains_agree_with_a_plain_count():
     rng = np.random.default_rng(0)
     X, y, w = rng.integers(0, 5, (60, 4)) * 1.0, rng.integers(0, 3, 60), rng.uniform(1, 2, 60)
     X[rng.random(X.shape) < 0.2] = np.nan
-    asked = all_questions(ranked(X, y), np.arange(60), w, np.array([1, 0, 1, 0], bool), 1)
+    splits = list(all_splits(X, np.eye(3)[y].T * w, np.array([1, 0, 1, 0], bool), 1))
+    assert sorted(split.feature for split in splits) == [0, 1, 2, 3]
 
     def information(part):
         return w[part].sum() * stats.entropy(np.bincount(y[part], w[part]), base=2) / w.sum()
 
-    for j, gain, split, *_ in zip(*asked):
+    for j, gain, split, *_ in splits:
         x, known = X[:, j], ~np.isnan(X[:, j])
         if j % 2:
             ways = min(([x <= t, x > t] for t in range(4)), key=lambda b: sum(map(information, b)))
         else:
             ways = [x == value for value in range(5)]
-        charge = j % 2 * np.log2(4) / w.sum()
-        assert gain == pytest.approx(information(known) - sum(map(information, ways)) - charge)
+        penalty = j % 2 * np.log2(4) / w.sum()
+        assert gain == pytest.approx(information(known) - sum(map(information, ways)) - penalty)
         assert split == pytest.approx(stats.entropy([w[b].sum() for b in [*ways, ~known]], base=2))
 
 
 def test_c45_takes_the_best_ratio_among_gains_of_at_least_the_average():
-    assert choose_question(np.array([0.6, 0.5, 0.1]), np.array([3, 1, 0.1])) == 1
-    assert choose_question(np.array([0, -np.inf]), np.ones(2)) is None
+    assert choose_split([Split(0, 0.6, 3), Split(1, 0.5, 1), Split(2, 0.1, 0.1)]).feature == 1
+    assert choose_split([Split(0, 0, 1), Split(1, -1, 1)]) is None
     y = np.arange(16) // 8
     X = np.column_stack([np.arange(16) // 2, y])  # equal gains, with eight branches and with two
     assert C45Classifier([0, 1]).fit(X, y).tree_.feature[0] == 1
@@ -251,7 +251,7 @@ def test_c45_shares_out_missing_values_and_unseen_categories():
     assert shares == pytest.approx(np.array([[6, 3], [6, 3], [8, 1]]) / 9)
 
 
-def test_c45_copes_with_a_column_that_is_all_gaps():
+def test_c45_copes_with_a_column_that_is_all_missing():
     X, y = load_iris()
     padded = np.pad(X, [(0, 0), (0, 2)], constant_values=np.nan)
     assert C45Classifier([4]).fit(padded, y).rules() == C45Classifier().fit(X, y).rules()
