@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from benchmarks.controls import control_times, explorers, milliseconds
 from patlab._tools.notebooks import notebooks_in, read_notebook
 from patlab._tools.runner import Runner
 
@@ -48,17 +49,6 @@ def scene() -> tuple[Any, Any]:
     return new_figure.widget.children[0], explore(prior=(0.05, 0.95, 0.01))(draw)
 
 
-def milliseconds(widget: Any, values: list[Any]) -> list[float]:
-    """The time of each move."""
-    times = []
-    for value in values:
-        if value != widget.value:
-            start = time.process_time()
-            widget.value = value
-            times.append(1000 * (time.process_time() - start))
-    return times
-
-
 def measure_scene() -> None:
     """In a kernel: print both times. The two take turns, so a busy machine slows them alike."""
     slider, explorer = scene()
@@ -69,19 +59,14 @@ def measure_scene() -> None:
 
 def measure() -> None:
     """In a kernel: print the reference's time, and that of each explorer's slowest control."""
-    from patlab.plots._explorers.explore import EXPLORERS
-
     slider, _ = scene()
     reference, rows = [], []
-    for explorer in list(EXPLORERS.values()):
+    for name, explorer in explorers().items():
         reference += milliseconds(slider, [0.2, 0.4, 0.6, 0.8])
-        start, times, dragged = explorer.values, [], [0.0]
-        for control in explorer._controls.values():
-            moves = control.probes * -(-12 // len(control.probes))
-            times.append(median(milliseconds(control.widget, moves)))
-            dragged += [times[-1]] * getattr(control.widget, "continuous_update", False)
-            explorer.set(**start)
-        rows.append((explorer.function.__name__, max(times), max(dragged)))
+        times = control_times(explorer, moves=12)
+        widgets = [control.widget for control in explorer._controls.values()]
+        dragged = [ms for ms, w in zip(times, widgets) if getattr(w, "continuous_update", False)]
+        rows.append((name, max(times), max(dragged, default=0)))
     print(json.dumps([median(reference), rows]))
 
 
@@ -111,7 +96,6 @@ def main() -> None:
         cells = read_notebook(path).cells
         sources = [cell.source for cell in cells if cell.cell_type == "code"]
         reference, rows, seconds = run(sources, "measure")
-        rows = rows[:-1]  # the last is the scene
         ratios += [slowest / reference for _, slowest, _ in rows]
         dragged += [live / reference for _, _, live in rows]
         each = [f"`{name}` {ms / reference:.2f}{'' if live else '*'}" for name, ms, live in rows]
