@@ -1,7 +1,7 @@
 """Every method beside its peer, on one thread: python -m benchmarks.methods [FILE...]"""
 
+import argparse
 import pkgutil
-import sys
 import warnings
 from collections import defaultdict
 from importlib import import_module
@@ -14,18 +14,20 @@ from benchmarks.race import seconds, traced
 
 # Here the peer spends most of its time checking input, so "core" leaves these groups out.
 EASY_WINS = "measure", "search"
+GROUPS = "slider", "digits", "method", *EASY_WINS
 
 
-def main(names: list[str]) -> None:
+def main(names: list[str], sizes: list[int] | None, groups: list[str]) -> None:
     """Print a Markdown table of the RACES in the named files of this folder, or in all."""
     found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
     modules = [import_module(f"benchmarks.methods.{n}") for n in names or found if n != "__main__"]
+    races = [race for module in modules for race in module.RACES if race.group in groups]
     ratios = defaultdict(list)
     print("| Work | Peer | Size | Ours, ms | Peer ÷ ours | MB, ours and peer | Results |")
     print("|:--|:--|--:|--:|--:|--:|:--|")
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        for race in (race for module in modules for race in module.RACES):
-            for scale in race.scales:
+        for race in races:
+            for scale in (scale for scale in race.scales if not sizes or scale in sizes):
                 jobs = race.setup(scale)
                 (ours, our_peak), (theirs, their_peak) = map(traced, jobs)
                 our_time, their_time = seconds(*jobs)
@@ -44,4 +46,9 @@ def main(names: list[str]) -> None:
         print(f"| {group} | {scale}× | {len(each)} | {figures} |")
 
 
-main(sys.argv[1:])
+parser = argparse.ArgumentParser("python -m benchmarks.methods", description=__doc__)
+parser.add_argument("files", nargs="*", metavar="FILE", help="such as trees; by default, all")
+parser.add_argument("--size", nargs="+", type=int, help="1 is a lecture's size, 10 ten times that")
+parser.add_argument("--group", nargs="+", choices=GROUPS, default=GROUPS)
+options = parser.parse_args()
+main(options.files, options.size, options.group)
