@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from patlab.plots._explorers.explore import EXPLORERS, Explorer
+from patlab._core.explorers import EXPLORERS
+
+Explorer: TypeAlias = Any  # what `explore` returns
 
 
 def report() -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from patlab._core.errors import UserError
+from patlab._tools.authoring import probe
 from patlab._tools.authoring.build import is_current, sources, trouble
 from patlab._tools.marking import NOT_ATTEMPTED, mark
 from patlab._tools.notebooks import describe, read_notebook
@@ -14,7 +15,7 @@ from patlab._tools.runner import Runner
 from patlab._tools.sheets import CHECK, blank_sheet, exercise_path, read_solution, role
 
 # Sent to the lecture's kernel as text, since the explorers live there.
-PROBE = "__import__('importlib').import_module('patlab._tools.authoring.probe').report()"
+PROBE = f"__import__('importlib').import_module({probe.__name__!r}).report()"
 
 
 @dataclass

@@ -6,7 +6,6 @@ import sys
 import traceback
 import uuid
 import warnings
-import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -14,13 +13,11 @@ import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from patlab._core.explorers import EXPLORERS
 from patlab.plots._display import show_png
 from patlab.plots._explorers.canvas import Canvas
 from patlab.plots._explorers.controls import Control
 from patlab.plots._style import figure_size
-
-# The explorers of this kernel in order of creation, for `patlab verify`.
-EXPLORERS: weakref.WeakValueDictionary[str, "Explorer"] = weakref.WeakValueDictionary()
 
 REOPENED = "This notebook was opened again: run the cell to reconnect its picture."
 

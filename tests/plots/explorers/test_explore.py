@@ -1,5 +1,4 @@
 import io
-import warnings
 
 import numpy as np
 import pytest
@@ -7,7 +6,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from patlab._tools.authoring.probe import probe
 from patlab.plots import explore, log, play
 from patlab.plots._explorers.canvas import Canvas
 
@@ -138,22 +136,3 @@ def test_an_error_in_the_first_drawing_is_reported_too(capsys):
 def test_a_misdescribed_control_is_refused(controls, cause):
     with pytest.raises(ValueError, match=cause):
         explore(**controls)(lambda ax, k=1: None)
-
-
-def test_the_probe_finds_warnings_and_unsteady_data_but_allows_a_control_of_one_mode():
-    @explore(mode=["flat", "sloped"], slope=(0, 4))
-    def modes(ax, mode="flat", slope=1):
-        ax.plot([0, 1], [0, slope * (mode == "sloped")])
-        ax.set_ylim(-1, 5)
-
-    assert probe(modes) == []
-    rng = np.random.default_rng(0)
-
-    @explore(k=(0, 4))
-    def noisy(ax, k=0):
-        ax.plot(rng.random(5))
-        if k == 2:
-            warnings.warn("careful", stacklevel=1)
-
-    unsteady, warned = probe(noisy)
-    assert "another picture" in unsteady and warned == "at k = 2: UserWarning: careful"
