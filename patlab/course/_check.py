@@ -1,8 +1,8 @@
 """Check one answer, and tell the student what went wrong."""
 
 import copy
+import inspect
 import io
-import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -90,7 +90,7 @@ def check(
         )
     standard = STANDARD_FORMS[up_to] if isinstance(up_to, str) else up_to or (lambda value: value)
 
-    caller = sys._getframe(1)
+    caller = inspect.stack(context=0)[1].frame
     variables = {**caller.f_globals, **caller.f_locals}
     if name not in variables:
         raise NotAttempted(name, f"Nothing is called {name} yet. Write it, then run its cell.")

@@ -5,9 +5,8 @@ and setting their tick labels in type. A canvas does those once, keeps the resul
 draws only the data on top, until a limit, a tick or a label changes.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+import io
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib as mpl
@@ -18,11 +17,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
-from matplotlib.offsetbox import OffsetBox
 from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
 from numpy.typing import NDArray
-
-from patlab.plots._explorers.png import quick_png
+from PIL import Image
 
 
 class Canvas:
@@ -49,6 +46,8 @@ class Canvas:
         if self._is_plain():
             self._render_over_background()
             self._reusable = True
+        elif self._background is not None:  # the panels still have an earlier drawing's layout
+            self.draw(function)
         else:
             self._agg.draw()
 
@@ -59,7 +58,9 @@ class Canvas:
 
     def png(self) -> bytes:
         """The picture, compressed for speed rather than size."""
-        return quick_png(self.pixels)
+        file = io.BytesIO()
+        Image.fromarray(self.pixels).convert("RGB").save(file, "png", compress_level=2)
+        return file.getvalue()
 
     def _start_afresh(self) -> None:
         self.figure.clear()
@@ -96,8 +97,7 @@ class Canvas:
             parts = _background_parts(ax)
             for part in parts:
                 part.set_visible(False)
-            with _measured_once(ax.get_legend()):
-                ax.draw(renderer)
+            ax.draw(renderer)
             for part in parts:
                 part.set_visible(True)
 
@@ -107,20 +107,6 @@ class Canvas:
         if (needed > self._room).any():
             self._room = np.maximum(needed, self._room)
             ConstrainedLayoutEngine(w_pad=0.07).execute(self.figure)
-
-
-@contextmanager
-def _measured_once(legend: Legend | None) -> Iterator[None]:
-    """A legend is boxes within boxes, and each measures all that it holds whenever it is asked."""
-    # The outermost box, which is found last, is left out: drawing may widen it.
-    boxes: list[Any] = legend.findobj(OffsetBox)[:-1] if legend else []
-    for box in boxes:
-        box.get_bbox = cache(box.get_bbox)
-    try:
-        yield
-    finally:
-        for box in boxes:
-            del box.get_bbox
 
 
 def _background_parts(ax: Axes) -> list[Any]:
@@ -151,7 +137,7 @@ def _look(ax: Axes) -> list[Any]:
 
 def _is_ordinary(axis: Axis) -> bool:
     """Whether an axis is linear, with the ticks that matplotlib gives it unasked."""
-    tickers = axis.major.locator, axis.major.formatter, axis.minor.locator
+    tickers = axis.get_major_locator(), axis.get_major_formatter(), axis.get_minor_locator()
     usual = [AutoLocator, ScalarFormatter, NullLocator]
     return axis.get_scale() == "linear" and list(map(type, tickers)) == usual
 
@@ -164,7 +150,7 @@ def _room_needed(ax: Axes) -> list[int]:
 
 
 def _tick_style(axis: Axis) -> list[Any]:
-    label = axis.majorTicks[0].label1
+    label = axis.get_major_ticks(1)[0].label1
     type_face = (
         label.get_rotation(),
         label.get_color(),
@@ -178,10 +164,10 @@ def _tick_style(axis: Axis) -> list[Any]:
 def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     """Undo a drawing, keeping the ticks that ax.clear() would have to make again."""
     groups = ax.lines, ax.collections, ax.patches, ax.images, ax.texts, ax.artists, ax.tables
-    for artist in [artist for group in (*groups, ax.child_axes) for artist in group]:
+    insets = [child for child in ax.get_children() if isinstance(child, Axes | Legend)]
+    for artist in [artist for group in (*groups, insets) for artist in group]:
         artist.remove()
     ax.containers.clear()
-    ax.legend_ = None
     for side in ("left", "right", "center"):
         if ax.get_title(side):
             ax.set_title("", loc=side, color=mpl.rcParams["text.color"])

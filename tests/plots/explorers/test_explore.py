@@ -47,7 +47,7 @@ def test_a_drawing_leaves_no_trace_on_the_next_and_repeats_itself(name):
     canvas.draw(DRAWINGS[name])
     first = canvas.pixels.copy()
     canvas.draw(DRAWINGS[name])
-    assert np.mean(canvas.pixels != first) < 0.001 or name in ("categories", "colour bar", "twin")
+    assert np.array_equal(canvas.pixels, first)
     canvas.draw(DRAWINGS["line"])
     expected = plain_matplotlib(DRAWINGS["line"], canvas.axes[0].get_position().bounds)
     assert np.array_equal(canvas.pixels, expected)
