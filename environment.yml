@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - charset-normalizer>=3.5
   - click>=8.2
   - deap>=1.4
   - distributed>=2024.8

@@ -1,7 +1,39 @@
-"""Writing files whole or not at all."""
+"""Reading bytes as text, and writing files whole or not at all."""
 
 import uuid
 from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from patlab._core.errors import UserError
+
+# The encodings that a file may have. Of those that fit it, the lowest rank is taken, because the
+# library's own ranking can prefer nonsense to valid UTF-8. "utf_16" and "utf_32" need a byte
+# order mark, and Latin-1 admits the five bytes that Windows-1252 leaves undefined.
+RANKS = {
+    "utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3,
+}  # fmt: skip
+
+
+def to_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text without a byte order mark, and its encoding, which is detected unless given."""
+    if not encoding:
+        # A table is no prose, so only a start that is a third control characters is a misfit.
+        fits = from_bytes(
+            content,
+            steps=1,
+            chunk_size=200,
+            threshold=2.5,
+            cp_isolation=list(RANKS),
+            preemptive_behaviour=False,
+        )
+        if not fits:
+            raise UserError("It is not text in UTF-8, UTF-16, UTF-32 or Windows-1252.")
+        encoding = min((fit.encoding for fit in fits), key=lambda name: RANKS[name])
+    try:
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
+    except (UnicodeError, LookupError):
+        raise UserError(f"It is not text in {encoding}. Set the option `encoding`.") from None
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -63,8 +63,10 @@ VARIANTS = {
     "one decomposed accent": CLEAN.replace("é", "e\u0301", 1),
     **{
         name: CLEAN.replace("\n", "\r\n").encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
+    "a closing Ctrl-Z": CLEAN.encode("cp1252") + b"\x1a",
+    "padded with NULs": CLEAN + "\0" * 500,
 }
 
 
@@ -72,6 +74,15 @@ VARIANTS = {
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
     data = read(VARIANTS[name])
     assert data.X.tolist() == X.tolist() and data.y.tolist() == Y
+
+
+def test_a_guess_at_the_encoding_is_reported_and_can_be_overruled(read):
+    content = CLEAN.replace("hiver", "zimě").encode("cp1250")
+    assert "read as Windows-1252" in read(content).description
+    data = read(content, encoding="cp1250")
+    assert data.y[1] == "zimě" and "Windows" not in data.description
+    with pytest.raises(ValueError, match="not text in utf-8. Set the option `encoding`"):
+        read(content, encoding="utf-8")
 
 
 def test_it_says_what_it_decided(read, capsys):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from patlab._core.errors import UserError
+from patlab._core.files import to_text
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -30,13 +31,10 @@ def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], separator:
 
 def from_csv(path: Path, required: Sequence[str]) -> tuple[list[str], list[dict[str, str]], str]:
     """Columns, rows and separator, with whatever encoding and title rows a spreadsheet left."""
-    content = path.read_bytes()
     try:
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
+        text, _ = to_text(path.read_bytes())
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
     for separator in ",;\t":
         try:
             lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from patlab._core.errors import UserError
+from patlab._core.files import to_text
 from patlab._core.types import Data, Indices
 from patlab.datasets._challenge.tasks import SPLITS, Task
 from patlab.datasets._dataset import Dataset
@@ -92,7 +93,8 @@ def parse_labels(lines: list[str]) -> Indices:
 
 
 def _lines(path: Path) -> list[str]:
-    return path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    text, _ = to_text(path.read_bytes())
+    return text.splitlines()
 
 
 def _require(what: str, found: float, wanted: float | None, slack: float = 0) -> None:

@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from patlab._core.errors import UserError
+from patlab._core.files import to_text
 from patlab.datasets._tables.numbers import is_number
 
 Row: TypeAlias = tuple[int, list[str]]  # the line's number, and its cells
@@ -31,21 +32,10 @@ SEPARATORS = {
 
 def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
     """The text of a file, with plain line ends."""
-    if encoding is None:
-        start = content[:200]
-        if start.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-            encoding = "utf-32"
-        elif start.startswith((b"\xff\xfe", b"\xfe\xff")):
-            encoding = "utf-16"
-        elif start.count(0) > len(start) / 3:
-            encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-    try:
-        text = content.decode(encoding or "utf-8")
-    except (UnicodeError, LookupError):
-        if encoding:
-            raise UserError(f"It is not text in {encoding}. Set the option `encoding`.") from None
-        text = content.decode("cp1252", "replace")
-        notes.append("It is not UTF-8, so it was read as Windows-1252 (option `encoding`).")
+    text, used = to_text(content, encoding)
+    if not encoding and not used.startswith("utf"):
+        name = "Windows-1252" if used == "cp1252" else "Latin-1"
+        notes.append(f"It is not UTF-8, so it was read as {name} (option `encoding`).")
     text = text.rstrip("\0\x1a").replace("\ufeff", "").replace("\u200b", "")
     if "\0" in text:
         raise UserError("It is not a table: use CSV, TSV, xlsx, ARFF or LIBSVM, uncompressed.")

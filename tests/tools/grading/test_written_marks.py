@@ -54,6 +54,23 @@ def test_marks_survive_a_spreadsheet(tmp_path, encoding, separator, mark, title)
     assert "kept" in path.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "comment"),
+    [
+        ("utf-8", "✓✓ ★★★ → ∑≤∞ §¶ 👍🏽 好 " * 40),
+        ("cp1252", "½ – “ÀÉÎ”!!! ±€"),
+        ("utf-16", "σ² 猫"),
+    ],
+    ids=["symbols", "cp1252", "utf-16"],
+)
+def test_an_odd_comment_is_kept_letter_for_letter(tmp_path, encoding, comment):
+    path, papers = tmp_path / "written.csv", [paper()]
+    merge_marks(path, papers)
+    enter(path, encoding, mark="1", comment=comment)
+    merge_marks(path, papers)
+    assert papers[0].essays[0].comment == rows(path)[0]["comment"] == comment
+
+
 def test_marks_survive_renaming_absence_and_a_changed_answer(tmp_path):
     path = tmp_path / "written.csv"
     merge_marks(path, [paper()])
