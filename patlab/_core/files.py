@@ -18,17 +18,18 @@ RANKS = {
 def to_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text without a byte order mark, and its encoding, which is detected unless given."""
     if not encoding:
-        # A table is no prose, so only a start that is a third control characters is a misfit.
+        # The default threshold rejects valid tables that are rich in symbols. This one rejects
+        # little but UTF-16 taken for single bytes, where every other is NUL: that scores 4.
         fits = from_bytes(
             content,
             steps=1,
             chunk_size=200,
-            threshold=2.5,
+            threshold=3.3,
             cp_isolation=list(RANKS),
             preemptive_behaviour=False,
         )
         if not fits:
-            raise UserError("It is not text in UTF-8, UTF-16, UTF-32 or Windows-1252.")
+            raise UserError("It is not text in Unicode or Windows-1252. Is it compressed?")
         encoding = min((fit.encoding for fit in fits), key=lambda name: RANKS[name])
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
