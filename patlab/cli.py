@@ -198,7 +198,7 @@ def site(folder: Path) -> None:
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--encoding", metavar="NAME", help="Such as cp1250.")
 @click.option("--sheet", metavar="NAME", help="The worksheet that holds the table.")
-@click.option("--missing", multiple=True, metavar="TEXT", help="Another mark for a gap.")
+@click.option("--missing", multiple=True, metavar="TEXT", help="Another marker of a missing value.")
 @click.option("--categorical", multiple=True, metavar="COLUMN", help="Its numbers are codes.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave it out.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="It only looks like an id or a date.")

@@ -65,12 +65,14 @@ def digest(content: bytes) -> str:
 def visible_files(folder: Path) -> dict[str, Path]:
     """The files below a folder by relative name, without checkpoints, caches and hidden files."""
     found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
-    return {name: path for name, path in found.items() if path.is_file() and not is_litter(name)}
+    return {
+        name: path for name, path in found.items() if path.is_file() and not is_system_file(name)
+    }
 
 
-def is_litter(name: str) -> bool:
+def is_system_file(name: str) -> bool:
     """Whether a system or a program made this file, and not a person."""
-    litter = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
+    generated = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
     return any(
-        (part.startswith(".") and part.strip(".")) or part in litter for part in name.split("/")
+        (part.startswith(".") and part.strip(".")) or part in generated for part in name.split("/")
     )

@@ -48,14 +48,14 @@ def _meant_marker(line: str) -> str | None:
     if not text:
         return None
 
-    def likeness(marker: str) -> float:
+    def similarity(marker: str) -> float:
         return SequenceMatcher(None, text.upper(), marker.removeprefix("### ")).ratio()
 
-    closest = max(MARKERS, key=likeness)
+    closest = max(MARKERS, key=similarity)
     edge = text.split()[0].upper() in ("BEGIN", "END", "START", "STOP")
-    shouted = "#" in line and text.isupper()
+    in_capitals = "#" in line and text.isupper()
     # The more a line is dressed like a marker, the less its words need to resemble one.
     if re.search("##+ *(BEGIN|END)[ _-]", line):
         return closest
-    needed = 0.7 if shouted else 0.8 if edge and "#" in line else 0.88
-    return closest if likeness(closest) >= needed else None
+    needed = 0.7 if in_capitals else 0.8 if edge and "#" in line else 0.88
+    return closest if similarity(closest) >= needed else None

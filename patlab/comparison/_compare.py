@@ -16,11 +16,11 @@ from tqdm import tqdm
 from patlab._core.errors import UserError
 from patlab._core.types import Data, Labels, Matrix, Seed
 from patlab._core.validation import check_integer, generator
-from patlab.comparison._entrants import course_classifiers, too_slow
-from patlab.comparison._preparation import as_dataset, suspicions, usable_classes
+from patlab.comparison._classifiers import course_classifiers, too_slow
+from patlab.comparison._preparation import as_dataset, feature_warnings, usable_classes
 from patlab.comparison._report import as_text, check_destination, write_page
-from patlab.comparison._standing import Standing, sum_up
-from patlab.comparison._trial import run_trial
+from patlab.comparison._standing import Standing, summarise
+from patlab.comparison._trial import run_fold
 from patlab.datasets import Dataset
 
 BASELINE = "majority class"
@@ -89,8 +89,8 @@ def compare(
 ) -> Comparison:
     """Set classifiers side by side on the same stratified folds, beside a majority baseline.
 
-    Gaps are filled, categories encoded and features scaled inside each fold. C4.5 alone gets
-    the data as they are. A classifier that fails gets a row that says why.
+    Missing values are imputed, categories encoded and features scaled inside each fold. C4.5
+    alone gets the data as they are. A classifier that fails gets a row that says why.
 
     Parameters
     ----------
@@ -123,30 +123,32 @@ def compare(
     rng = generator(random_state)
     seed = int(random_state if isinstance(random_state, int | np.integer) else rng.integers(2**31))
     data, notes = usable_classes(as_dataset(data, y), cv)
-    entrants = _named(course_classifiers(seed) if estimators is None else estimators)
-    entrants.setdefault(BASELINE, Majority())
+    classifiers = _named(course_classifiers(seed) if estimators is None else estimators)
+    classifiers.setdefault(BASELINE, Majority())
     folds = list(StratifiedKFold(cv, shuffle=True, random_state=seed).split(data.X, data.y))
 
-    excuses = {
-        name: too_slow(e, *data.X.shape) for name, e in entrants.items() if estimators is None
+    skipped = {
+        name: too_slow(e, *data.X.shape) for name, e in classifiers.items() if estimators is None
     }
-    running = [name for name in entrants if not excuses.get(name)]
+    running = [name for name in classifiers if not skipped.get(name)]
     jobs = [
-        delayed(run_trial)(entrants[name], data, *fold, tune) for name in running for fold in folds
+        delayed(run_fold)(classifiers[name], data, *fold, tune)
+        for name in running
+        for fold in folds
     ]
     results = Parallel(n_jobs, return_as="generator")(jobs)
     done = list(tqdm(results, "Comparing", len(jobs), leave=False, delay=3, disable=not progress))
     outcomes = {name: done[i * cv : (i + 1) * cv] for i, name in enumerate(running)}
     rows = [
-        sum_up(name, e, outcomes.get(name) or [excuses[name]], data.y)
-        for name, e in entrants.items()
+        summarise(name, e, outcomes.get(name) or [skipped[name]], data.y)
+        for name, e in classifiers.items()
     ]
     rows.sort(key=lambda row: row.balanced_error if row.trials else np.inf)
     method = (
         f"{cv}-fold cross-validation of {len(data.y):,} patterns; ± is one standard error. "
-        "Times and sizes are for one fold. The best of many rows is a little flattered by luck."
+        "Times and sizes are for one fold. The lowest of many errors is a little optimistic."
     )
-    return Comparison([*notes, *suspicions(data), method], rows, data)
+    return Comparison([*notes, *feature_warnings(data), method], rows, data)
 
 
 def _named(estimators: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from patlab._core.types import Labels, Vector
-from patlab.comparison._preparation import dense, preparer
+from patlab.comparison._preparation import dense, preprocessor
 from patlab.comparison._standing import Standing
 from patlab.datasets import Dataset
 from patlab.evaluation import lift_curve, roc_curve
@@ -48,7 +48,7 @@ def curves(rows: list[Standing], y: Labels) -> Iterator[tuple[str, str]]:
 def relevance(data: Dataset) -> Vector:
     """Each feature's mutual information with the class, among the patterns that have it."""
     if sparse.issparse(data.X):
-        return mutual_information(preparer(data).fit_transform(data.X), data.y)
+        return mutual_information(preprocessor(data).fit_transform(data.X), data.y)
     scores = np.zeros(data.X.shape[1])
     for i, column in enumerate(data.X.T):
         known = ~np.isnan(column)
@@ -60,7 +60,7 @@ def relevance(data: Dataset) -> Vector:
     return scores
 
 
-def strongest(names: list[str], scores: Vector) -> str:
+def ranking_bars(names: list[str], scores: Vector) -> str:
     """Bars for the fifteen highest scores."""
     top = np.argsort(-scores, kind="stable")[:15][::-1]
     figure = Figure((7, 1 + 0.26 * len(top)))
@@ -70,10 +70,10 @@ def strongest(names: list[str], scores: Vector) -> str:
     return _encoded(figure)
 
 
-def plane(data: Dataset, scores: Vector) -> str:
+def pca_scatter(data: Dataset, scores: Vector) -> str:
     """Up to 2,000 patterns on their first two principal components."""
     rows = np.sort(np.random.default_rng(0).permutation(len(data.y))[:2000])
-    X = preparer(data).fit_transform(data.X)[rows]
+    X = preprocessor(data).fit_transform(data.X)[rows]
     if sparse.issparse(X):
         X = dense(X[:, np.argsort(-scores)[:500]])
     X = np.pad(X, [(0, 0), (0, max(0, 2 - X.shape[1]))])

@@ -1,4 +1,4 @@
-"""Getting a data set ready: once for the whole comparison, and again inside every fold."""
+"""Preprocessing: once for the whole comparison, and again inside every fold."""
 
 import os
 from dataclasses import replace
@@ -96,7 +96,7 @@ def usable_classes(data: Dataset, folds: int) -> tuple[Dataset, list[str]]:
     return replace(data, X=data.X[rows], y=y), notes
 
 
-def suspicions(data: Dataset) -> list[str]:
+def feature_warnings(data: Dataset) -> list[str]:
     """Notes on features that are the target under another name, or are hardly categories."""
     if sparse.issparse(data.X):
         return []
@@ -114,26 +114,26 @@ def suspicions(data: Dataset) -> list[str]:
     ]
 
 
-def preparer(data: Dataset) -> Any:
-    """Fill gaps with the median, standardise, and give each category a column of its own."""
-    fill = SimpleImputer(strategy="median", keep_empty_features=True)
+def preprocessor(data: Dataset) -> Any:
+    """Impute missing values by the median, standardise, and one-hot encode categories."""
+    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
     if sparse.issparse(data.X):
-        numbers = make_pipeline(fill, MaxAbsScaler())  # centring would fill in the zeros
+        numbers = make_pipeline(imputer, MaxAbsScaler())  # centring would fill in the zeros
     else:
-        numbers = make_pipeline(fill, StandardScaler())
+        numbers = make_pipeline(imputer, StandardScaler())
     if not data.categories or sparse.issparse(data.X):
         return numbers
-    one_each = OneHotEncoder(
+    one_hot = OneHotEncoder(
         handle_unknown="ignore", sparse_output=False, max_categories=MAX_CATEGORIES
     )
-    return ColumnTransformer([("categories", one_each, list(data.categories))], remainder=numbers)
+    return ColumnTransformer([("categories", one_hot, list(data.categories))], remainder=numbers)
 
 
 def pipeline(estimator: Any, data: Dataset) -> Pipeline:
-    """The classifier behind all that must be fitted to a fold's training patterns alone."""
+    """The classifier after its preprocessing, so that both see only the training patterns."""
     estimator, steps = clone(estimator), []
     if not isinstance(estimator, C45Classifier):
-        steps.append(("prepare", preparer(data)))
+        steps.append(("prepare", preprocessor(data)))
     elif estimator.categorical_features is None and data.categories:
         estimator.set_params(categorical_features=list(data.categories))
     if sparse.issparse(data.X) and not get_tags(estimator).input_tags.sparse:

@@ -82,8 +82,8 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
         scores = _pictures.relevance(data)
         pictures = {
             "curves": list(_pictures.curves(rows, data.y)),
-            "plane": _pictures.plane(data, scores),
-            "strongest": _pictures.strongest(data.feature_names, scores),
+            "plane": _pictures.pca_scatter(data, scores),
+            "strongest": _pictures.ranking_bars(data.feature_names, scores),
         }
     header, *body = cells(rows)
     template = templates_of("patlab.comparison").get_template("comparison.html")

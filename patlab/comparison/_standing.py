@@ -1,4 +1,4 @@
-"""A classifier's trials, summed up in one row."""
+"""A classifier's results on all folds, summarised in one row."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +10,7 @@ from patlab.comparison._trial import Trial
 from patlab.evaluation import balanced_error_rate, roc_auc_score
 
 
+# A pickled Comparison names this class and its module, so neither may be renamed.
 @dataclass
 class Standing:
     """One classifier's figures. Those that could not be measured are NaN."""
@@ -33,11 +34,11 @@ class Standing:
         """Counts over all folds, with the truth in rows and the sorted classes in both ways."""
         classes = np.unique(y)
         truth = np.concatenate([y[trial.test] for trial in self.trials])
-        said = np.concatenate([trial.predicted for trial in self.trials])
-        return (truth == classes[:, None]).astype(int) @ (said[:, None] == classes)
+        predicted = np.concatenate([trial.predicted for trial in self.trials])
+        return (truth == classes[:, None]).astype(int) @ (predicted[:, None] == classes)
 
 
-def sum_up(name: str, estimator: Any, outcomes: list[Trial | str], y: Labels) -> Standing:
+def summarise(name: str, estimator: Any, outcomes: list[Trial | str], y: Labels) -> Standing:
     """Errors are counted over all patterns. AUC is averaged, as folds' scores need not agree."""
     row = Standing(name, hasattr(estimator, "partial_fit"))
     if failures := [outcome for outcome in outcomes if isinstance(outcome, str)]:
@@ -69,6 +70,6 @@ def sum_up(name: str, estimator: Any, outcomes: list[Trial | str], y: Labels) ->
 
 
 def standard_error(wrong: Mask) -> float:
-    """Of a proportion. One imagined error and one success keep a flawless run from claiming 0."""
+    """Of a proportion. Laplace smoothing keeps it above 0 when there are no errors."""
     rate = (wrong.sum() + 1) / (len(wrong) + 2)
     return float(np.sqrt(rate * (1 - rate) / len(wrong)))

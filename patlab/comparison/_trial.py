@@ -13,14 +13,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from patlab._core.types import Data, Indices, Labels, Matrix
-from patlab.comparison._entrants import settings
+from patlab.comparison._classifiers import parameter_grid
 from patlab.comparison._preparation import pipeline
 from patlab.datasets import Dataset
 
 
+# A pickled Comparison names this class and its module, so neither may be renamed.
 @dataclass
 class Trial:
-    """What the classifier made of the fold's test patterns, and what that cost."""
+    """The classifier's predictions for the fold's test patterns, with its times and size."""
 
     test: Indices
     predicted: Labels
@@ -32,7 +33,7 @@ class Trial:
     note: str = ""
 
 
-def run_trial(
+def run_fold(
     estimator: Any, data: Dataset, train: Indices, test: Indices, tune: bool
 ) -> Trial | str:
     """A Trial, or in a sentence why there is none."""
@@ -77,7 +78,7 @@ def _scores(model: Any, X: Data) -> Matrix | None:
     if f.ndim == 1:
         return np.column_stack([-f, f])
     # A pattern far from every class has low values throughout. What compares from one pattern
-    # to the next is a class's lead over its best rival.
+    # to the next is a class's margin over the best of the other classes.
     second, best = np.sort(f, axis=1)[:, -2:].T[:, :, None]
     return f - np.where(f == best, second, best)
 
@@ -103,7 +104,7 @@ def _without_history(part: Any) -> Any:
 
 
 def _tuned(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Labels | None:
-    grid = {f"model__{k}": v for k, v in settings(estimator, data.X.shape[1]).items()}
+    grid = {f"model__{k}": v for k, v in parameter_grid(estimator, data.X.shape[1]).items()}
     smallest = int(np.unique(data.y[train], return_counts=True)[1].min())
     if not grid or smallest < 2:
         return None

@@ -137,7 +137,7 @@ class _Trial:
             for wrong, hint in case.mistakes:
                 if self.agrees(got, wrong):
                     raise CheckFailed(self.name, seen, hint)
-            hint = _misshapen(got, case.expect) or case.hint or "Work this case out by hand."
+            hint = _shape_hint(got, case.expect) or case.hint or "Work this case out by hand."
             unexplained = unexplained or CheckFailed(self.name, seen, hint)
         if unexplained:
             raise unexplained
@@ -167,7 +167,7 @@ class _Trial:
                         if self.agrees(self._call(given), expected):
                             continue
                 except CheckFailed:
-                    self._refuse_shortcut()
+                    self._refuse_forbidden_call()
                 raise CheckFailed(self.name, "It fails on an input that is not shown.", test.hint)
 
     def _value(self) -> Any:
@@ -190,12 +190,12 @@ class _Trial:
             with warnings.catch_warnings(action="ignore"), self.watch.watching():
                 result = self.answer(*args, **kwargs)
         except (Exception, SystemExit) as error:
-            self._refuse_shortcut()
+            self._refuse_forbidden_call()
             raise self._explain(context, error) from None
-        self._refuse_shortcut()
+        self._refuse_forbidden_call()
         return result
 
-    def _refuse_shortcut(self) -> None:
+    def _refuse_forbidden_call(self) -> None:
         if self.watch.seen:
             raise CheckFailed(
                 self.name,
@@ -241,7 +241,7 @@ def _inputs(given: Mapping[str, Any]) -> str:
     return f"For {', '.join(first)} and {last}" if first else f"For {last}"
 
 
-def _misshapen(got: Any, expected: Any) -> str:
+def _shape_hint(got: Any, expected: Any) -> str:
     if got is None:
         return "A function that ends without `return` gives None. Printing is not returning."
     found, wanted = shape_of(got), shape_of(expected)

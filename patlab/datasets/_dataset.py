@@ -25,7 +25,7 @@ class Dataset:
     categories : dict
         For each categorical column of X, by position, the names that its codes stand for.
     image_shape : (height, width), or None
-        How to fold a row (digits) or a column (a photograph) back into a picture.
+        How to reshape a row (digits) or a column (a photograph) into a picture.
 
     Examples
     --------

@@ -13,18 +13,18 @@ def make_blobs(
     spread: float = 0.7,
     random_state: Seed = None,
 ) -> Dataset:
-    """Round Gaussian clouds about the rows of `centers`, labelled 0, 1, 2, ... in turn."""
+    """Isotropic Gaussian clusters about the rows of `centers`, labelled 0, 1, 2, ... in turn."""
     check_integer("n_samples", n_samples)
     check_real("spread", spread)
     centers = np.asarray(centers, dtype=float)
     if centers.ndim != 2 or not centers.size or not np.isfinite(centers).all():
-        raise ValueError("centers must be a matrix of finite numbers, with a row for each cloud.")
+        raise ValueError("centers must be a matrix of finite numbers, with a row for each cluster.")
     y = np.arange(n_samples) % len(centers)
-    return _dataset(generator(random_state).normal(centers[y], spread), y, "Gaussian clouds")
+    return _dataset(generator(random_state).normal(centers[y], spread), y, "Gaussian clusters")
 
 
 def make_moons(n_samples: int = 200, noise: float = 0.1, random_state: Seed = None) -> Dataset:
-    """Two interlocking half circles of radius 1, blurred by Gaussian noise."""
+    """Two interlocking half circles of radius 1, with Gaussian noise added."""
     check_real("noise", noise)
     y, rng = _alternating(n_samples), generator(random_state)
     X = -y[:, None] * (_on_circle(rng.uniform(0, np.pi, n_samples)) - [0.5, 0.25])
@@ -32,7 +32,7 @@ def make_moons(n_samples: int = 200, noise: float = 0.1, random_state: Seed = No
 
 
 def make_rings(n_samples: int = 200, noise: float = 0.1, random_state: Seed = None) -> Dataset:
-    """A ring of radius 0.5 (class 1) inside one of radius 1.5, blurred by Gaussian noise."""
+    """A ring of radius 0.5 (class 1) inside one of radius 1.5, with Gaussian noise added."""
     check_real("noise", noise)
     y, rng = _alternating(n_samples), generator(random_state)
     X = (1 - y[:, None] / 2) * _on_circle(rng.uniform(0, 2 * np.pi, n_samples))

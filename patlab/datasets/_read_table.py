@@ -53,7 +53,7 @@ def read_table(
     separator, decimal, encoding, sheet : str, optional
         Such as ";", ",", "cp1250", and the name of a worksheet.
     missing : list
-        Marks for a gap beyond the usual ones (nothing, ?, NA and the like), such as -999.
+        Markers of a missing value, such as -999, beyond the usual ones (nothing, ?, NA).
     categorical : list of columns
         Columns of numbers that stand for categories.
     drop, keep : lists of columns
@@ -72,13 +72,13 @@ def read_table(
             raise UserError(f"The option `decimal` must be '.' or ',', not {decimal!r}.")
         if header is not None and not isinstance(header, bool):
             raise UserError(f"The option `header` must be True or False, not {header!r}.")
-        content, gaps = _content(path), [str(mark) for mark in _each(missing)]
+        content, markers = _content(path), [str(marker) for marker in _each(missing)]
         is_workbook = content.startswith(b"PK\x03\x04")
         text = "" if is_workbook else decode(content, encoding, notes)
         if (is_arff := declared.is_arff(text)) or declared.is_libsvm(text):
             table = declared.read_arff(text) if is_arff else declared.read_libsvm(text)
-            if gaps:
-                declared.mark_gaps(table, gaps)
+            if markers:
+                declared.mark_missing(table, markers)
         else:
             if is_workbook:
                 rows = workbook_rows(content, sheet, decimal or ".", notes)
@@ -86,7 +86,7 @@ def read_table(
                 rows, separator = text_rows(text, separator, notes)
             cells = find_table(rows, header, notes)
             as_text = _named(cells, categorical) | _named(cells, drop)
-            table = type_columns(cells, decimal, separator, as_text, gaps, notes)
+            table = type_columns(cells, decimal, separator, as_text, markers, notes)
 
         left_out = dict.fromkeys(sorted(_named(table, drop)), "as asked")
         if isinstance(table, pd.DataFrame):
@@ -143,7 +143,7 @@ def _named(table: Dataset | pd.DataFrame, columns: Columns) -> set[str]:
 def _assemble(
     table: Dataset | pd.DataFrame, target: str, left_out: dict[str, str], notes: list[str]
 ) -> Dataset:
-    """Part the columns into the target, the features and the rest."""
+    """Split the columns into the target, the features and the rest."""
     for name, why in left_out.items():
         is_margin = why == "it is empty" and UNNAMED.fullmatch(name)
         if name != target and not is_margin:
@@ -158,7 +158,7 @@ def _assemble(
         raise UserError(f"The target {target!r} is empty.")
     if not known.all():
         hint = " Are its cells merged? Each row needs its own." if known.mean() < 0.5 else ""
-        notes.append(f"Rows left out for want of a target: {np.sum(~known):,}.{hint}")
+        notes.append(f"Rows left out for a missing target: {np.sum(~known):,}.{hint}")
     categories = {j: whole.categories[i] for j, i in enumerate(features) if i in whole.categories}
     return Dataset(whole.X[known][:, features], y, [names[i] for i in features], "", categories)
 

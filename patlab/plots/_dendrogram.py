@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from patlab._core.types import Data, Matrix
 from patlab.plots._style import COLORS
 
-UNCUT = "#AAAAAA"  # for links that join different clusters
+BETWEEN_CLUSTERS = "#AAAAAA"  # for links that join different clusters
 
 
 def plot_dendrogram(
@@ -42,7 +42,7 @@ def plot_dendrogram(
         x.append((x[a] + x[b]) / 2)
         codes.append(codes[a] if codes[a] == codes[b] else -1)
 
-    colors = [UNCUT if code < 0 else COLORS[code % len(COLORS)] for code in codes[m:]]
+    colors = [BETWEEN_CLUSTERS if code < 0 else COLORS[code % len(COLORS)] for code in codes[m:]]
     style = {"colors": colors, "linewidths": 1.6 if m <= 40 else 1.0, **style}
     ax.add_collection(LineCollection(brackets, **style), autolim=False)
     margin = 0.5 + m / 100
@@ -58,13 +58,13 @@ def plot_dendrogram(
 def _leaf_order(children: list[list[int]]) -> list[int]:
     """The patterns from left to right, so that no links cross. A deep tree forbids recursion."""
     m = len(children) + 1
-    order, waiting = [], [2 * m - 2]
-    while waiting:
-        node = waiting.pop()
+    order, stack = [], [2 * m - 2]
+    while stack:
+        node = stack.pop()
         if node < m:
             order.append(node)
         else:
-            waiting += reversed(children[node - m])
+            stack += reversed(children[node - m])
     return order
 
 

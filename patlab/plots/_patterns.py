@@ -1,4 +1,4 @@
-"""Pictures of patterns, and of what a model makes of the plane that they lie in."""
+"""Pictures of patterns, and of a model's decision regions and boundaries."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -51,10 +51,10 @@ def plot_points(
         raise ValueError(f"y must hold a label for each of {len(X)} patterns, not {y.shape}.")
     for i, label in enumerate(np.unique(y) if classes is None else classes):
         # The lists are equally long, so a second round shifts the markers to stay distinct.
-        lap, place = divmod(i, len(COLORS))
-        marker = MARKERS[(place + lap) % len(MARKERS)]
-        look: dict[str, Any] = {"color": COLORS[place], "marker": marker, "label": str(label)}
-        ax.plot(*X[y == label].T, **look | style)
+        cycle, place = divmod(i, len(COLORS))
+        marker = MARKERS[(place + cycle) % len(MARKERS)]
+        appearance: dict[str, Any] = {"color": COLORS[place], "marker": marker, "label": str(label)}
+        ax.plot(*X[y == label].T, **appearance | style)
     if legend:
         ax.legend(loc=legend, handletextpad=0.1, borderpad=0.3, labelspacing=0.3)  # type: ignore[call-overload]
 
@@ -69,7 +69,7 @@ def plot_regions(
     resolution: int = 150,
     **options: Any,
 ) -> None:
-    """Tint the plane by what a fitted model predicts there, and scatter the patterns on top.
+    """Shade the decision regions of a fitted model, and scatter the patterns on top.
 
     Parameters
     ----------
@@ -95,9 +95,9 @@ def plot_regions(
     codes = np.zeros(len(predicted), dtype=int)
     for i, label in enumerate(classes):
         codes[predicted == label] = i % len(COLORS)
-    tints = (255 * (0.78 + 0.22 * to_rgba_array(COLORS))).round().astype(np.uint8)
+    shades = (255 * (0.78 + 0.22 * to_rgba_array(COLORS))).round().astype(np.uint8)
     image = Tiles(ax, interpolation="nearest", origin="lower")
-    image.set_data(tints.take(codes.reshape(resolution, resolution), axis=0))
+    image.set_data(shades.take(codes.reshape(resolution, resolution), axis=0))
     ax.add_image(image).set_extent((left, right, bottom, top))
     image.set_clip_path(ax.patch)
     plot_points(ax, X, y, classes=classes, **options)
@@ -130,18 +130,18 @@ def plot_contours(
 def plot_images(
     ax: Axes, X: Data, shape: tuple[int, int] = (8, 8), *, columns: int = 10, **style: Any
 ) -> None:
-    """Fold each row of X into a picture of the given shape, and lay them out in rows."""
+    """Reshape each row of X into a picture of the given shape, and lay them out in rows."""
     X = np.asarray(X, dtype=float)
     height, width = shape
     if X.ndim != 2 or X.shape[1] != height * width or not len(X):
         raise ValueError(f"X must have rows of {height} × {width} values, not shape {X.shape}.")
     columns = min(columns, len(X))
-    sheet = np.full((-(-len(X) // columns) * (height + 1) - 1, columns * (width + 1) - 1), np.nan)
+    mosaic = np.full((-(-len(X) // columns) * (height + 1) - 1, columns * (width + 1) - 1), np.nan)
     for i, pattern in enumerate(X):
         top, left = i // columns * (height + 1), i % columns * (width + 1)
-        sheet[top : top + height, left : left + width] = pattern.reshape(shape)
+        mosaic[top : top + height, left : left + width] = pattern.reshape(shape)
     style = {"cmap": "gray_r", "interpolation": "nearest", **style}
-    ax.imshow(sheet, **style)
+    ax.imshow(mosaic, **style)
     ax.set_axis_off()
 
 

@@ -48,25 +48,25 @@ def test_the_figures_are_those_of_a_scikit_learn_pipeline():
 class Spy(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
         raise ValueError(
-            f"{X.shape[1]} columns, {np.isnan(X).sum()} gaps, mean {abs(X[:, -1].mean()):.9f}"
+            f"{X.shape[1]} columns, {np.isnan(X).sum()} missing, mean {abs(X[:, -1].mean()):.9f}"
         )
 
 
 class SpyingC45(learners.C45Classifier):
     def fit(self, X, y):
-        raise ValueError(f"categories {self.categorical_features}, gaps {np.isnan(X).any()}")
+        raise ValueError(f"categories {self.categorical_features}, missing {np.isnan(X).any()}")
 
 
 def test_preparation_is_fitted_inside_the_fold_and_spares_c45():
     notes = compare(datasets.load_penguins(), estimators=[Spy(), SpyingC45()]).table.note
-    assert notes["Spy"] == "Not run: 10 columns, 0 gaps, mean 0.000000000"
-    assert notes["SpyingC45"] == "Not run: categories [0, 5], gaps True"
+    assert notes["Spy"] == "Not run: 10 columns, 0 missing, mean 0.000000000"
+    assert notes["SpyingC45"] == "Not run: categories [0, 5], missing True"
 
 
 def test_a_classifier_past_its_limit_gets_a_row_that_says_so():
     X = sparse.random(2100, 10_001, density=1e-4, format="csr", rng=0)
-    entrants = [learners.LinearDiscriminantAnalysis(), learners.BernoulliNB()]
-    result = compare(X, np.arange(2100) % 2, entrants, cv=2)
+    classifiers = [learners.LinearDiscriminantAnalysis(), learners.BernoulliNB()]
+    result = compare(X, np.arange(2100) % 2, classifiers, cv=2)
     assert "limit" in result.table.note["LinearDiscriminantAnalysis"] and "Not run" in str(result)
     assert result.table.online["BernoulliNB"] and result.table.error["BernoulliNB"] < 0.6
 

@@ -23,7 +23,7 @@ def test_bundled_sets(name, shape):
     assert data.y is None or len(data.y) == shape[0]
 
 
-def test_penguins_keep_their_gaps_and_categories():
+def test_penguins_keep_their_missing_values_and_categories():
     data = datasets.load_penguins()
     assert np.isnan(data.X).sum() == 19
     assert data.categories == {0: ["Biscoe", "Dream", "Torgersen"], 5: ["female", "male"]}

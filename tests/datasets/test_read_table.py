@@ -154,9 +154,12 @@ LONG = "size,weight,season\n" + BODY * 6
     ("content", "remark"),
     [
         (CLEAN + "Total,2596,\n", "line 10 'Total 2596'"),
-        (CLEAN.replace("31", "none", 1).replace("47", "#REF!", 1), "gaps: '#REF!', 'none'"),
+        (
+            CLEAN.replace("31", "none", 1).replace("47", "#REF!", 1),
+            "missing values: '#REF!', 'none'",
+        ),
         (CLEAN.replace("1200", '"1,200"'), "Commas in 'weight' mark thousands"),
-        (CLEAN.replace("2.25", "-999", 1), "In 'size', is -999 a mark for a gap"),
+        (CLEAN.replace("2.25", "-999", 1), "In 'size', does -999 mean a missing value"),
         (LONG + "9,9,Insgesamt\n", "Only one row has the target 'Insgesamt'"),
         (with_column("w", [f"{50 + i % 12}kg" for i in range(48)], LONG), "cells like '50kg'"),
         (with_column("code", range(5, 500, 7), LONG), "as an id would: 'code'"),
@@ -250,7 +253,7 @@ def test_arff_and_libsvm(read):
 
 
 @pytest.mark.parametrize(
-    ("file", "shape", "classes", "gaps", "target"),
+    ("file", "shape", "classes", "missing", "target"),
     [
         ("iris.data", (150, 4), 3, 0, "column 4"),
         ("wine.data", (178, 13), 3, 0, "column 0"),
@@ -265,8 +268,8 @@ def test_arff_and_libsvm(read):
         ("Raisin_Dataset.xlsx", (900, 7), 2, 0, "Class"),
     ],
 )
-def test_real_files_need_no_options(public_data, file, shape, classes, gaps, target):
+def test_real_files_need_no_options(public_data, file, shape, classes, missing, target):
     data = read_table(public_data / "tables" / file)
     values = data.X.data if sparse.issparse(data.X) else data.X
-    assert (data.X.shape, len(set(data.y)), np.isnan(values).sum()) == (shape, classes, gaps)
+    assert (data.X.shape, len(set(data.y)), np.isnan(values).sum()) == (shape, classes, missing)
     assert f"The target is {target!r}" in data.description

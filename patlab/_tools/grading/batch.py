@@ -41,7 +41,7 @@ def grade(
         raise UserError(f"{out} lies among the submissions. Name a folder outside them.")
     ledger, submissions = Ledger(out), collect(export)
     sheets, data = _solutions(solutions or course_folder() / "solutions")
-    read_marks(out / "written.csv")  # a slip there is better found before the wait
+    read_marks(out / "written.csv")  # a mistake there is better found before the wait
     out.mkdir(parents=True, exist_ok=True)
 
     grader = Grader(sheets, data, timeout, memory, _earlier(out) if reuse else {})

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from patlab._core.errors import UserError
-from patlab._tools.ledger import is_litter, visible_files
+from patlab._tools.ledger import is_system_file, visible_files
 from patlab._tools.notebooks import MAX_BYTES
 
 MAX_FILES = 20_000  # in the whole export
@@ -83,7 +83,7 @@ def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
         if not member.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode("utf-8")
-        if name and not name.endswith("/") and not is_litter(name):
+        if name and not name.endswith("/") and not is_system_file(name):
             while name in seen:
                 name += " (again)"
             seen.add(name)

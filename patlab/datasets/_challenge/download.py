@@ -18,7 +18,7 @@ from patlab.datasets._challenge.tasks import SPLITS, Task
 
 UCI = "https://archive.ics.uci.edu/static/public"
 OPENML = "https://www.openml.org/api/v1/json/data"
-PATIENCE = 30  # seconds of silence from a server
+TIMEOUT = 30  # seconds of silence from a server
 FAILURES = (OSError, ValueError, HTTPException, zipfile.BadZipFile, zlib.error, arff.ArffException)
 
 
@@ -47,7 +47,7 @@ def fetch(task: Task, url: str, folder: Path, progress: bool) -> None:
 
 
 def save(url: str, path: Path, title: str, progress: bool) -> None:
-    with urlopen(url, timeout=PATIENCE) as response, path.open("wb") as file:
+    with urlopen(url, timeout=TIMEOUT) as response, path.open("wb") as file:
         size = int(response.headers.get("Content-Length", 0))
         bar = tqdm(desc=title, total=size or None, unit="B", unit_scale=True, disable=not progress)
         with bar:
@@ -70,7 +70,7 @@ def unpack_archive(path: Path, task: Task, folder: Path) -> None:
 
 def table_address(url: str) -> str:
     """OpenML describes a data set at one address, and names there the address of its table."""
-    with urlopen(url, timeout=PATIENCE) as response:
+    with urlopen(url, timeout=TIMEOUT) as response:
         try:
             table = str(json.load(response)["data_set_description"]["url"])
         except (ValueError, KeyError, TypeError):

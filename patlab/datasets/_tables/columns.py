@@ -7,7 +7,13 @@ from collections.abc import Collection
 import pandas as pd
 
 from patlab._core.errors import UserError
-from patlab.datasets._tables.numbers import GAPS, NUMERIC_GAPS, decimal_marks, is_number, parse
+from patlab.datasets._tables.numbers import (
+    MISSING,
+    NUMERIC_MISSING,
+    decimal_marks,
+    is_number,
+    parse,
+)
 from patlab.datasets._tables.roles import listed
 
 QUANTITY = re.compile(r"[<>≤≥~($€£ -]*\d+(,\d+)*(\.\d+)?\D*")  # 50 kg, <0.1, (1,200)
@@ -21,33 +27,33 @@ def type_columns(
     missing: Collection[str],
     notes: list[str],
 ) -> pd.DataFrame:
-    """Floats where most cells are numbers and categories elsewhere, with NaN for gaps."""
+    """Floats where most cells are numbers and categories elsewhere, with NaN for missing values."""
     distinct = {name: text[name].unique().tolist() for name in text}
     proven = {name: decimal_marks(cells) for name, cells in distinct.items()}
     everywhere = set[str]().union(*proven.values())
-    columns, marks, gaps = {}, {}, set[str]()
+    columns, marks, markers = {}, {}, set[str]()
     for name, cells in distinct.items():
         column, given = text[name], [cell for cell in cells if not _is_marked(cell, missing)]
         if name in as_text or _holds_text(column, given):
-            values = sorted(cell for cell in given if cell.lower() not in GAPS)
+            values = sorted(cell for cell in given if cell.lower() not in MISSING)
             columns[name] = column.where(column.isin(values)).astype(pd.CategoricalDtype(values))
             if name not in as_text:
                 notes += _remark_on_quantities(name, values)
         else:
-            values = [cell for cell in given if cell.lower() not in NUMERIC_GAPS]
+            values = [cell for cell in given if cell.lower() not in NUMERIC_MISSING]
             mark = decimal or _decimal_mark(column, values, proven[name] or everywhere, separator)
             columns[name], marks[name] = _as_numbers(column, values, mark), mark
-        gaps |= set(given) - {"", *values}
+        markers |= set(given) - {"", *values}
 
     if decimal is None:
         notes += _remarks_on_marks(marks, distinct, mixed=len(everywhere) > 1)
-    if gaps:
-        notes.append(f"Read as gaps: {listed(sorted(gaps))}.")
+    if markers:
+        notes.append(f"Read as missing values: {listed(sorted(markers))}.")
     return pd.DataFrame(columns)
 
 
 def _is_marked(cell: str, missing: Collection[str]) -> bool:
-    """Whether the user named this as a gap; -999 covers -999.0 and -999,0 too."""
+    """Whether the user named this as missing; -999 covers -999.0 and -999,0 too."""
     if not missing:
         return False
     value = parse(cell, ".")
@@ -56,10 +62,10 @@ def _is_marked(cell: str, missing: Collection[str]) -> bool:
 
 
 def _holds_text(column: pd.Series, distinct: list[str]) -> bool:
-    """Whether words fill most rows, or are too many and various to be slips among numbers."""
-    present = [cell for cell in distinct if cell.lower() not in NUMERIC_GAPS]
+    """Whether words fill most rows, or are too many and various to be typos among numbers."""
+    present = [cell for cell in distinct if cell.lower() not in NUMERIC_MISSING]
     if not present:  # "none" against "unknown", say
-        return len({cell.lower() for cell in distinct} - GAPS) > 1
+        return len({cell.lower() for cell in distinct} - MISSING) > 1
     words = [cell for cell in present if not is_number(cell)]
     if sum(word[0].isalpha() for word in words) > max(20, len(present) / 10):
         return True
@@ -71,7 +77,7 @@ def _decimal_mark(
 ) -> str:
     if len(proven) == 1:
         return min(proven)
-    # 1.250 may be a thousand and more where semicolons part the cells, or beside 950.
+    # 1.250 may be a thousand and more where semicolons separate the cells, or beside 950.
     hundreds = separator != "," and any(len(cell) == 3 and cell.isdecimal() for cell in cells)
     points_in_doubt = proven or separator == ";" or hundreds
     for cell in cells:
@@ -90,7 +96,7 @@ def _as_numbers(column: pd.Series, cells: list[str], mark: str) -> pd.Series:
         if value is None or not math.isfinite(value):
             raise UserError(
                 f"{_place(column, cell)} is no finite number, unlike the rest of its column. "
-                "Mend it, or set the option `missing`, `categorical`, `decimal` or `drop`."
+                "Correct it, or set the option `missing`, `categorical`, `decimal` or `drop`."
             )
     if re.search("[%$€£¥]", "".join(cells)):
         units = {re.sub("[^%$€£¥]", "", cell): cell for cell in cells[::-1] if values[cell]}
@@ -100,7 +106,7 @@ def _as_numbers(column: pd.Series, cells: list[str], mark: str) -> pd.Series:
             one, other, *_ = units.values()
             raise UserError(
                 f"{_place(column, one)} is not in the same unit as {other!r}. "
-                "Mend it, or set the option `categorical` or `drop`."
+                "Correct it, or set the option `categorical` or `drop`."
             )
     return column.map(values).astype(float)
 
@@ -109,8 +115,8 @@ def _remark_on_quantities(name: str, values: list[str]) -> list[str]:
     """Say why a column that its owner thinks of as numbers is not."""
     if sum(bool(QUANTITY.fullmatch(value)) for value in values) <= max(10, len(values) / 2):
         return []
-    culprits = [value for value in values if not is_number(value)][:1]
-    return [f"{name!r} is read as text, not numbers, for cells like {c[:40]!r}." for c in culprits]
+    examples = [value for value in values if not is_number(value)][:1]
+    return [f"{name!r} is read as text, not numbers, for cells like {c[:40]!r}." for c in examples]
 
 
 def _remarks_on_marks(marks: dict[str, str], cells: dict[str, list[str]], mixed: bool) -> list[str]:

@@ -88,8 +88,8 @@ def arff_target(table: Dataset | pd.DataFrame) -> tuple[str, str]:
     return names[-1], "as the last attribute"
 
 
-def mark_gaps(table: Dataset | pd.DataFrame, missing: list[str]) -> None:
-    """Turn the user's own marks for a gap into NaN, in place."""
+def mark_missing(table: Dataset | pd.DataFrame, missing: list[str]) -> None:
+    """Turn the user's own markers of a missing value into NaN, in place."""
     numbers = [value for mark in missing if (value := parse(mark, ".")) is not None]
     if isinstance(table, pd.DataFrame):
         for name, column in table.items():

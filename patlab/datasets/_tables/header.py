@@ -3,12 +3,12 @@
 from itertools import pairwise, takewhile
 
 from patlab._core.errors import UserError
-from patlab.datasets._tables.numbers import NUMERIC_GAPS, is_number
+from patlab.datasets._tables.numbers import NUMERIC_MISSING, is_number
 from patlab.datasets._tables.rows import Row, filled
 
 
 def _is_word(cell: str) -> bool:
-    return cell.lower() not in NUMERIC_GAPS and not is_number(cell)
+    return cell.lower() not in NUMERIC_MISSING and not is_number(cell)
 
 
 def split_header(body: list[Row], width: int, header: bool | None) -> tuple[Row | None, list[Row]]:
@@ -16,7 +16,7 @@ def split_header(body: list[Row], width: int, header: bool | None) -> tuple[Row 
     if header is False:
         return None, body
     sample = [cells[:width] for _, cells in body[1:][-500:] if len(cells) >= width]
-    columns = [[c for c in column if c.lower() not in NUMERIC_GAPS] for column in zip(*sample)]
+    columns = [[c for c in column if c.lower() not in NUMERIC_MISSING] for column in zip(*sample)]
     numeric = {i for i, cells in enumerate(columns) if sum(map(is_number, cells)) > len(cells) / 2}
 
     def is_heading(cells: list[str]) -> bool:
@@ -33,17 +33,17 @@ def split_header(body: list[Row], width: int, header: bool | None) -> tuple[Row 
     while top and not is_heading(top[-1][1]):
         top.pop()
     if top:
-        names = max(top, key=lambda row: _merit(row[1], width))
+        names = max(top, key=lambda row: _header_score(row[1], width))
         start = len(top)
         if top[-1] is not names and _has_a_label(top[-1][1], body[start:], numeric):
-            start -= 1  # not units, but a first pattern with words for its gaps
+            start -= 1  # not units, but a first pattern with words for its missing values
         return names, body[start:]
     if header or _looks_like_names(body[0], columns, numeric):
         return body[0], body[1:]
     return None, body
 
 
-def _merit(cells: list[str], width: int) -> tuple[bool, int, int]:
+def _header_score(cells: list[str], width: int) -> tuple[bool, int, int]:
     """Of several rows of words, the names are the fullest, and then the most varied."""
     return len(cells) == width, len(filled(cells)), len(set(cells))
 
@@ -61,7 +61,7 @@ def _looks_like_names(row: Row, columns: list[list[str]], numeric: set[int]) -> 
         (cell, column)
         for i, (cell, column) in enumerate(zip(cells, columns))
         if i not in numeric
-        and cell.lower() not in NUMERIC_GAPS
+        and cell.lower() not in NUMERIC_MISSING
         and 0 < len(set(column)) <= len(column) / 2
     ]
     has_word = any(_is_word(cell) for cell, _ in above_numbers)
@@ -79,7 +79,7 @@ def _looks_like_names(row: Row, columns: list[list[str]], numeric: set[int]) -> 
         if has_word or counted[:3] == [0, 1, 2]:  # as pandas writes columns that have no names
             return True
         raise doubt  # years, wavelengths, or a pattern that happens to rise evenly
-    if has_word and recurring <= len(numeric) / 2:  # with more, the word may be a slip
+    if has_word and recurring <= len(numeric) / 2:  # with more, the word may be a typing error
         return True
     if not has_word and bool(numeric) != bool(above_labels):
         return not numeric  # numbers above numbers are data; new words above labels are names
@@ -100,6 +100,6 @@ def column_names(heading: Row, body: list[Row], width: int) -> list[str]:
     if len(names) < width or any(names[width:]):
         raise UserError(
             f"Line {line} looks like names, but has {len(names)} where the data have {width}. "
-            "Mend it, or set the option `separator` or `header`."
+            "Correct it, or set the option `separator` or `header`."
         )
     return [" ".join(name.split()) for name in names[:width]]

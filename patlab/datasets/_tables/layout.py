@@ -40,7 +40,7 @@ def find_table(rows: list[Row], header: bool | None, notes: list[str]) -> pd.Dat
         if len(cells) < width or any(cells[width:]):
             raise UserError(
                 f"Line {line} has {len(cells)} cells where most have {width}. "
-                "Mend it, or set the option `separator`."
+                "Correct it, or set the option `separator`."
             )
     lines = [line for line, _ in body]
     used = {*lines, heading[0] if heading else None}
@@ -70,7 +70,7 @@ def _without_remarks(rows: list[Row], width: int) -> list[Row]:
         return {cells[i] for _, cells in rows if i < len(cells) and not is_short(cells)}
 
     def is_remark(cells: list[str]) -> bool:
-        """A short row that starts with a value of its column is a pattern, with gaps or cut off."""
+        """A short row that starts with a value of its column is an incomplete pattern."""
         i, start = next((i, cell) for i, cell in enumerate(cells) if cell)
         return is_short(cells) and not is_number(start) and start not in usual_values(i)
 

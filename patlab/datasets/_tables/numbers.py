@@ -1,12 +1,12 @@
-"""Numbers and gaps as people write them."""
+"""Numbers and missing values as people write them."""
 
 import re
 from collections.abc import Iterable
 
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"}
-GAPS = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"} | SPREADSHEET_ERRORS
-# Among words these may be categories, as in "+" and "-", so they are gaps only among numbers.
-NUMERIC_GAPS = GAPS | {"-", "--", "–", "—", ".", "*", "none", "nil", "missing", "unknown"}
+MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"} | SPREADSHEET_ERRORS
+# Among words these may be categories, as in "+" and "-", so they mean missing only among numbers.
+NUMERIC_MISSING = MISSING | {"-", "--", "–", "—", ".", "*", "none", "nil", "missing", "unknown"}
 
 UNIT = re.compile(r"^[$€£¥]\s?|(?<=^-)[$€£¥]|\s?[%$€£¥]$")
 PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")

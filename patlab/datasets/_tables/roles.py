@@ -18,7 +18,7 @@ UNNAMED = re.compile(r"column \d+")
 
 _DATE = r"\d{1,4}([-/.])(\d\d?|[A-Za-z]{3})\1\d{1,4}"
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M|Z|[+-]\d\d:?\d\d)?"
-MOMENT = re.compile(rf"{_DATE}([ T]{_TIME})?|{_TIME}")
+DATE_OR_TIME = re.compile(rf"{_DATE}([ T]{_TIME})?|{_TIME}")
 
 
 def find_column(names: Sequence[str], wanted: str | int) -> str:
@@ -58,7 +58,7 @@ def _why_useless(name: str, column: pd.Series, headed: bool) -> str | None:
     variety = count / len(values)
     many = count > 20 or variety > 0.5  # too many values for classes
     if column.dtype == "category":
-        if all(MOMENT.fullmatch(str(value)) for value in column.cat.categories):
+        if all(DATE_OR_TIME.fullmatch(str(value)) for value in column.cat.categories):
             return "it holds dates or times"
         if (variety > 0.9 and len(values) >= 10) or (variety > 0.5 and len(values) > 100):
             return "its text is different in most rows"
@@ -90,11 +90,11 @@ def guess_target(table: pd.DataFrame) -> tuple[str, str]:
     if len(labels) == 1 and labels[0] in (first, last):
         return labels[0], "as the only column that looks like classes"
     if last in labels and (not named or last in named) and table[last].notna().mean() > 0.98:
-        rival = first in labels and (
+        first_is_as_likely = first in labels and (
             table[first].nunique() <= table[last].nunique()
             or (table[first].dtype == "category" and table[last].dtype != "category")
         )
-        if not rival:
+        if not first_is_as_likely:
             return last, "as the last column"
     raise UserError(
         "Which column is to be predicted? Set the option `target` to its name or position. "

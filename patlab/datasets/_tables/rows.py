@@ -132,7 +132,7 @@ def workbook_rows(content: bytes, sheet: str | None, decimal: str, notes: list[s
             f"It has no sheet {sheet!r}. Set the option `sheet` to one of {book.sheetnames}."
         )
     names = [name for name, rows in tables.items() if _is_table(rows)]
-    # A small sheet of notes beside a long table is no rival to it.
+    # A small sheet of notes beside a long table can be ignored.
     longest = max(names or tables, key=lambda name: len(tables[name]))
     if sum(10 * len(tables[name]) > len(tables[longest]) for name in names) > 1:
         raise UserError(f"Set the option `sheet` to the one of {names} that holds the table.")

@@ -69,7 +69,7 @@ class Canvas:
         self._tick_styles = [_tick_style(self.axes[0].xaxis), _tick_style(self.axes[0].yaxis)]
         self._reusable = True
         self._room = np.array(-1)
-        self._look: Any = None
+        self._appearance: Any = None
         self._background: Any = None
 
     def _is_plain(self) -> bool:
@@ -80,8 +80,8 @@ class Canvas:
 
     def _render_over_background(self) -> None:
         renderer = self._agg.get_renderer()
-        look = [_look(ax) for ax in self.axes]
-        if look == self._look:
+        appearance = [_appearance(ax) for ax in self.axes]
+        if appearance == self._appearance:
             self._agg.restore_region(self._background)
         else:
             self._make_room()
@@ -92,7 +92,8 @@ class Canvas:
                 for part in _background_parts(ax):
                     part.draw(renderer)
             self._background = self._agg.copy_from_bbox(self.figure.bbox)
-            self._look = [_look(ax) for ax in self.axes]  # a new layout may have moved the ticks
+            # A new layout may have moved the ticks.
+            self._appearance = [_appearance(ax) for ax in self.axes]
         for ax in self.axes:
             parts = _background_parts(ax)
             for part in parts:
@@ -114,28 +115,33 @@ def _background_parts(ax: Axes) -> list[Any]:
     return [part for part in parts if ax.axison and part.get_visible()]
 
 
-def _look(ax: Axes) -> list[Any]:
+def _appearance(ax: Axes) -> list[Any]:
     """Everything that the background of a panel depends on."""
     ax.apply_aspect()
-    look: list[Any] = [ax.axison, ax.get_frame_on(), ax.get_facecolor(), ax.get_title().count("\n")]
-    look += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
+    appearance: list[Any] = [
+        ax.axison,
+        ax.get_frame_on(),
+        ax.get_facecolor(),
+        ax.get_title().count("\n"),
+    ]
+    appearance += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
     for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
-        look += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
-        look += [axis.get_label_text(), axis.label.get_color()]
-        if _is_ordinary(axis):
+        appearance += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
+        appearance += [axis.get_label_text(), axis.label.get_color()]
+        if _has_default_ticks(axis):
             continue  # its ticks follow from the limits, and are slow to work out
-        look.append(list(axis.get_minorticklocs()))
+        appearance.append(list(axis.get_minorticklocs()))
         for label in axis.get_majorticklabels():
-            look += [
+            appearance += [
                 label.get_text(),
                 label.get_position(),
                 label.get_color(),
                 label.get_fontweight(),
             ]
-    return look
+    return appearance
 
 
-def _is_ordinary(axis: Axis) -> bool:
+def _has_default_ticks(axis: Axis) -> bool:
     """Whether an axis is linear, with the ticks that matplotlib gives it unasked."""
     tickers = axis.get_major_locator(), axis.get_major_formatter(), axis.get_minor_locator()
     usual = [AutoLocator, ScalarFormatter, NullLocator]
@@ -164,8 +170,8 @@ def _tick_style(axis: Axis) -> list[Any]:
 def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     """Undo a drawing, keeping the ticks that ax.clear() would have to make again."""
     groups = ax.lines, ax.collections, ax.patches, ax.images, ax.texts, ax.artists, ax.tables
-    insets = [child for child in ax.get_children() if isinstance(child, Axes | Legend)]
-    for artist in [artist for group in (*groups, insets) for artist in group]:
+    others = [child for child in ax.get_children() if isinstance(child, Axes | Legend)]
+    for artist in [artist for group in (*groups, others) for artist in group]:
         artist.remove()
     ax.containers.clear()
     for side in ("left", "right", "center"):
@@ -186,8 +192,8 @@ def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     ax.set_frame_on(True)
     ax.set_axis_on()
     ax.margins(mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"], tight=None)
-    if not (_is_ordinary(ax.xaxis) and _is_ordinary(ax.yaxis)):
-        ax.set_xscale("linear")  # which also brings back the ordinary ticks
+    if not (_has_default_ticks(ax.xaxis) and _has_default_ticks(ax.yaxis)):
+        ax.set_xscale("linear")  # which also brings back the default ticks
         ax.set_yscale("linear")
     ax.set_xlim(0, 1, auto=True)
     ax.set_ylim(0, 1, auto=True)

@@ -1,4 +1,4 @@
-"""The course's classifiers, and the settings among which each is tuned."""
+"""The course's classifiers, and the grid of hyperparameters on which each is tuned."""
 
 from typing import Any
 
@@ -40,7 +40,7 @@ def too_slow(estimator: Any, m: int, n: int) -> str:
     return f"Too slow here: its limit in a comparison is {limit:,} {unit}." if size > limit else ""
 
 
-def settings(estimator: Any, n_features: int) -> dict[str, list[Any]]:
+def parameter_grid(estimator: Any, n_features: int) -> dict[str, list[Any]]:
     """A small grid for one of patlab's classifiers; empty if there is nothing to tune."""
     spread = n_features**0.5  # of standardised patterns about their mean
     grids: dict[type, dict[str, list[Any]]] = {
