@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -71,18 +72,21 @@ def kernels(released: Path) -> Iterator[list[Runner]]:
         yield [old, new]
 
 
-def settled(measure: Callable[[], Any], total: Callable[..., Any], rounds: int = 1) -> Any:
+def settled(measure: Callable[[], Any], total: Callable[..., Any], seconds: float = 0) -> Any:
     """The total of each version, where measure() gives a row of times for each.
 
-    Noise only adds time, so every part counts with its minimum over the rounds, and a ratio
-    above the limit gets up to two more rounds.
+    Noise only adds time, so every part counts with its minimum over the rounds. Rounds go on for
+    so many seconds, and a ratio above the limit then gets up to two more.
     """
-    times = [measure() for _ in range(rounds)]
-    while True:
-        old, new = total(np.min(times, axis=0), axis=1)
-        if new <= LIMIT * old or len(times) == rounds + 2:
-            return old, new
+    end = time.monotonic() + seconds
+    times = [measure()]
+    while time.monotonic() < end:
         times.append(measure())
+    for _ in range(2):
+        old, new = total(np.min(times, axis=0), axis=1)
+        if new > LIMIT * old:
+            times.append(measure())
+    return total(np.min(times, axis=0), axis=1)
 
 
 def lecture_rows(path: Path, released: Path, kinds: list[str]) -> Iterator[Row]:
@@ -110,20 +114,21 @@ def explorer_rows(path: Path, both: list[Runner]) -> Iterator[Row]:
         return [value(kernel, times) for kernel in both]
 
     for name in value(both[0], "list(_controls.explorers())"):
-        slowest = settled(partial(move_controls, name), np.max, rounds=2)
+        slowest = settled(partial(move_controls, name), np.max, seconds=2)
         yield "explorers", f"{path.stem[:2]} {name}", *slowest
 
 
 def compare_rows(released: Path) -> Iterator[Row]:
     def run_compare(data: str) -> list[list[float]]:
-        return [[timed(kernel, f"compare(datasets.{data}, progress=False)")] for kernel in both]
+        source = f"compare(datasets.{data}, cv=3, progress=False)"
+        return [[timed(kernel, source)] for kernel in both]
 
     with kernels(released) as both:
         for kernel in both:
             run(kernel, "from patlab import datasets; from patlab.comparison import compare")
         run_compare(DATA["penguins"])  # the first call imports more
         for name, data in DATA.items():
-            yield "compare", name, *settled(partial(run_compare, data), np.sum)
+            yield "compare", name, *settled(partial(run_compare, data), np.sum, seconds=4)
 
 
 def rows(released: Path, kinds: list[str], only: list[str]) -> Iterator[Row]:
