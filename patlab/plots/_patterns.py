@@ -91,18 +91,20 @@ def plot_regions(
 
     classes = options.pop("classes", getattr(model, "classes_", None))
     if classes is None:
-        classes = np.unique(predicted) if y is None else np.union1d(predicted, y)
+        changes = np.flatnonzero(predicted[1:] != predicted[:-1])  # quicker than sorting the grid
+        seen = predicted[np.append(changes, -1)]
+        classes = np.unique(seen) if y is None else np.union1d(seen, y)
     codes = np.zeros(len(predicted), dtype=int)
     for i, label in enumerate(classes):
         codes[predicted == label] = i % len(COLORS)
     shades = (255 * (0.78 + 0.22 * to_rgba_array(COLORS))).round().astype(np.uint8)
+    ax.set_xlim(left, right)  # before anything is drawn, which spares matplotlib its autoscaling
+    ax.set_ylim(bottom, top)
     image = Tiles(ax, interpolation="nearest", origin="lower")
     image.set_data(shades.take(codes.reshape(resolution, resolution), axis=0))
     ax.add_image(image).set_extent((left, right, bottom, top))
     image.set_clip_path(ax.patch)
     plot_points(ax, X, y, classes=classes, **options)
-    ax.set_xlim(left, right)
-    ax.set_ylim(bottom, top)
 
 
 def plot_contours(

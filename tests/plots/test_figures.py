@@ -21,6 +21,11 @@ def test_a_region_has_the_colour_of_its_class_when_another_class_is_absent(ax):
     assert image[0, 0, :3].argmax() == 0 and image[0, -1, :3].argmax() == 1  # orange, green
 
 
+def test_every_predicted_label_gets_a_colour_even_at_the_first_or_last_point(ax):
+    plots.plot_regions(ax, lambda G: [7, 8, 8, 9], [[0, 0], [1, 1]], resolution=2)
+    assert len(np.unique(ax.images[0].get_array().reshape(4, 4), axis=0)) == 3
+
+
 def chequered(ax):
     def parity(G):
         return (np.floor(G[:, 0]) + 2 * np.floor(G[:, 1])) % 3

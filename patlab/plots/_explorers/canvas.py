@@ -58,8 +58,10 @@ class Canvas:
 
     def png(self) -> bytes:
         """The picture, compressed for speed rather than size."""
+        height, width, _ = self.pixels.shape
         file = io.BytesIO()
-        Image.fromarray(self.pixels).convert("RGB").save(file, "png", compress_level=2)
+        opaque = Image.frombytes("RGB", (width, height), self.pixels, "raw", "RGBX")
+        opaque.save(file, "png", compress_level=2)
         return file.getvalue()
 
     def _start_afresh(self) -> None:
@@ -191,7 +193,9 @@ def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     ax.set_facecolor(mpl.rcParams["axes.facecolor"])
     ax.set_frame_on(True)
     ax.set_axis_on()
-    ax.margins(mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"], tight=None)
+    margins = mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"]
+    if ax.margins() != margins:  # setting them starts a slow autoscaling
+        ax.margins(*margins, tight=None)
     if not (_has_default_ticks(ax.xaxis) and _has_default_ticks(ax.yaxis)):
         ax.set_xscale("linear")  # which also brings back the default ticks
         ax.set_yscale("linear")

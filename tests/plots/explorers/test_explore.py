@@ -20,6 +20,7 @@ DRAWINGS = {
     "contours": lambda ax: ax.contourf(np.eye(4)),
     "scatter": lambda ax: ax.scatter([0, 1], [1, 0]) and ax.annotate("a", (0.5, 0.5)),
     "grid": lambda ax: ax.grid(True),
+    "margins": lambda ax: ax.plot([0, 1]) and ax.margins(0.4),
     "no axis": lambda ax: ax.set_axis_off(),
     "no x axis": lambda ax: ax.xaxis.set_visible(False),
     "no spine": lambda ax: ax.spines["left"].set_visible(False),
