@@ -22,8 +22,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import numpy as np
-
 from patlab._tools.notebooks import notebooks_in, read_notebook
 from patlab._tools.runner import Runner
 
@@ -72,21 +70,22 @@ def kernels(released: Path) -> Iterator[list[Runner]]:
         yield [old, new]
 
 
-def settled(measure: Callable[[], Any], total: Callable[..., Any], seconds: float = 0) -> Any:
-    """The total of each version, where measure() gives a row of times for each.
+def typical(measure: Callable[[], list[float]], seconds: float = 0) -> list[float]:
+    """Repeat measure(), which times both versions, and return the pair with the median ratio.
 
-    Noise only adds time, so every part counts with its minimum over the rounds. Rounds go on for
-    so many seconds, and a ratio above the limit then gets up to two more.
+    It is repeated for so many seconds, and up to twice more while the ratio is above the limit.
+    A machine's speed drifts, so pairs taken together compare better than each version's minimum.
     """
-    end = time.monotonic() + seconds
-    times = [measure()]
-    while time.monotonic() < end:
-        times.append(measure())
-    for _ in range(2):
-        old, new = total(np.min(times, axis=0), axis=1)
-        if new > LIMIT * old:
-            times.append(measure())
-    return total(np.min(times, axis=0), axis=1)
+    pairs = []
+    for _ in range(3):
+        end = time.monotonic() + seconds
+        pairs.append(measure())
+        while time.monotonic() < end:
+            pairs.append(measure())
+        old, new = sorted(pairs, key=lambda pair: pair[1] / pair[0])[len(pairs) // 2]
+        if new <= LIMIT * old:
+            break
+    return [old, new]
 
 
 def lecture_rows(path: Path, released: Path, kinds: list[str]) -> Iterator[Row]:
@@ -94,41 +93,41 @@ def lecture_rows(path: Path, released: Path, kinds: list[str]) -> Iterator[Row]:
     sources = [c.source for c in cells if "raises-exception" not in c.metadata.get("tags", [])]
     explorers: list[Row] = []
 
-    def run_lecture() -> Any:
+    def run_lecture() -> list[float]:
         with kernels(released) as both:
             times = [[timed(kernel, source) for kernel in both] for source in sources]
             if "explorers" in kinds and not explorers:  # while the kernels hold them
                 explorers.extend(explorer_rows(path, both))
-        return np.transpose(times)
+        return [sum(column) for column in zip(*times)]
 
     if "lectures" in kinds:
-        yield "lectures", path.stem, *settled(run_lecture, np.sum)
+        yield "lectures", path.stem, *typical(run_lecture)
     else:
         run_lecture()
     yield from explorers
 
 
 def explorer_rows(path: Path, both: list[Runner]) -> Iterator[Row]:
-    def move_controls(name: str) -> list[list[float]]:
-        times = f"_controls.control_times(_controls.explorers()[{name!r}], moves=3)"
+    def move_controls(name: str) -> list[float]:
+        times = f"max(_controls.control_times(_controls.explorers()[{name!r}], moves=3))"
         return [value(kernel, times) for kernel in both]
 
     for name in value(both[0], "list(_controls.explorers())"):
-        slowest = settled(partial(move_controls, name), np.max, seconds=2)
+        slowest = typical(partial(move_controls, name), seconds=2)
         yield "explorers", f"{path.stem[:2]} {name}", *slowest
 
 
 def compare_rows(released: Path) -> Iterator[Row]:
-    def run_compare(data: str) -> list[list[float]]:
+    def run_compare(data: str) -> list[float]:
         source = f"compare(datasets.{data}, cv=3, progress=False)"
-        return [[timed(kernel, source)] for kernel in both]
+        return [timed(kernel, source) for kernel in both]
 
     with kernels(released) as both:
         for kernel in both:
             run(kernel, "from patlab import datasets; from patlab.comparison import compare")
         run_compare(DATA["penguins"])  # the first call imports more
         for name, data in DATA.items():
-            yield "compare", name, *settled(partial(run_compare, data), np.sum, seconds=4)
+            yield "compare", name, *typical(partial(run_compare, data), seconds=4)
 
 
 def rows(released: Path, kinds: list[str], only: list[str]) -> Iterator[Row]:
