@@ -20,7 +20,7 @@ from patlab import datasets
 def test_bundled_sets(name, shape):
     data = getattr(datasets, f"load_{name}")()
     assert (data.X.shape, data.X.dtype, len(data.feature_names)) == (shape, float, shape[1])
-    assert data.y is None or len(data.y) == shape[0]
+    assert np.shape(data.y) == (() if name == "photograph" else shape[:1])
 
 
 def test_penguins_keep_their_missing_values_and_categories():
