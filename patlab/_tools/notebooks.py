@@ -41,7 +41,7 @@ def parse_notebook(content: bytes, name: str) -> Notebook:
     if len(content) > MAX_BYTES:
         raise UserError(f"{name} is over the limit of {MAX_BYTES >> 20} MB. Clear its outputs.")
     try:
-        notebook = nbformat.v4.to_notebook_json(json.loads(content))
+        notebook = nbformat.v4.to_notebook(json.loads(content))
         for cell in notebook.cells:
             cell.source = cell.source.replace("\r\n", "\n")
             cell.cell_type.strip()
@@ -56,7 +56,7 @@ def parse_notebook(content: bytes, name: str) -> Notebook:
 
 def serialise(notebook: Notebook) -> str:
     """The text of a notebook file, as Jupyter itself lays it out."""
-    return nbformat.v4.writes_json(notebook) + "\n"
+    return nbformat.v4.writes(notebook) + "\n"
 
 
 def write_notebook(path: Path, notebook: Notebook) -> None:

@@ -90,7 +90,7 @@ def check(
         )
     standard = STANDARD_FORMS[up_to] if isinstance(up_to, str) else up_to or (lambda value: value)
 
-    caller = inspect.stack(context=0)[1].frame
+    caller: Any = inspect.currentframe().f_back  # type: ignore[union-attr]
     variables = {**caller.f_globals, **caller.f_locals}
     if name not in variables:
         raise NotAttempted(name, f"Nothing is called {name} yet. Write it, then run its cell.")
