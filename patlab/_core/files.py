@@ -24,7 +24,7 @@ def to_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
             content,
             steps=1,
             chunk_size=200,
-            threshold=3.3,
+            threshold=3,
             cp_isolation=list(RANKS),
             preemptive_behaviour=False,
         )
