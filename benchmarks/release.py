@@ -113,7 +113,7 @@ def explorer_rows(path: Path, both: list[Runner]) -> Iterator[Row]:
         return [value(kernel, times) for kernel in both]
 
     for name in value(both[0], "list(_controls.explorers())"):
-        slowest = typical(partial(move_controls, name), seconds=2)
+        slowest = typical(partial(move_controls, name), seconds=1)
         yield "explorers", f"{path.stem[:2]} {name}", *slowest
 
 
@@ -127,7 +127,7 @@ def compare_rows(released: Path) -> Iterator[Row]:
             run(kernel, "from patlab import datasets; from patlab.comparison import compare")
         run_compare(DATA["penguins"])  # the first call imports more
         for name, data in DATA.items():
-            yield "compare", name, *typical(partial(run_compare, data), seconds=4)
+            yield "compare", name, *typical(partial(run_compare, data), seconds=2)
 
 
 def rows(released: Path, kinds: list[str], only: list[str]) -> Iterator[Row]:
