@@ -63,8 +63,10 @@ VARIANTS = {
     "one decomposed accent": CLEAN.replace("é", "e\u0301", 1),
     **{
         name: CLEAN.replace("\n", "\r\n").encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
+    "a closing Ctrl-Z": CLEAN.encode("cp1252") + b"\x1a",
+    "padded with NULs": CLEAN + "\0" * 500,
 }
 
 
@@ -72,6 +74,15 @@ VARIANTS = {
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
     data = read(VARIANTS[name])
     assert data.X.tolist() == X.tolist() and data.y.tolist() == Y
+
+
+def test_a_guess_at_the_encoding_is_reported_and_can_be_overruled(read):
+    content = CLEAN.replace("hiver", "zimě").encode("cp1250")
+    assert "read as Windows-1252" in read(content).description
+    data = read(content, encoding="cp1250")
+    assert data.y[1] == "zimě" and "Windows" not in data.description
+    with pytest.raises(ValueError, match="not text in utf-8. Set the option `encoding`"):
+        read(content, encoding="utf-8")
 
 
 def test_it_says_what_it_decided(read, capsys):
@@ -143,9 +154,12 @@ LONG = "size,weight,season\n" + BODY * 6
     ("content", "remark"),
     [
         (CLEAN + "Total,2596,\n", "line 10 'Total 2596'"),
-        (CLEAN.replace("31", "none", 1).replace("47", "#REF!", 1), "gaps: '#REF!', 'none'"),
+        (
+            CLEAN.replace("31", "none", 1).replace("47", "#REF!", 1),
+            "missing values: '#REF!', 'none'",
+        ),
         (CLEAN.replace("1200", '"1,200"'), "Commas in 'weight' mark thousands"),
-        (CLEAN.replace("2.25", "-999", 1), "In 'size', is -999 a mark for a gap"),
+        (CLEAN.replace("2.25", "-999", 1), "In 'size', does -999 mean a missing value"),
         (LONG + "9,9,Insgesamt\n", "Only one row has the target 'Insgesamt'"),
         (with_column("w", [f"{50 + i % 12}kg" for i in range(48)], LONG), "cells like '50kg'"),
         (with_column("code", range(5, 500, 7), LONG), "as an id would: 'code'"),
@@ -239,7 +253,7 @@ def test_arff_and_libsvm(read):
 
 
 @pytest.mark.parametrize(
-    ("file", "shape", "classes", "gaps", "target"),
+    ("file", "shape", "classes", "missing", "target"),
     [
         ("iris.data", (150, 4), 3, 0, "column 4"),
         ("wine.data", (178, 13), 3, 0, "column 0"),
@@ -254,8 +268,8 @@ def test_arff_and_libsvm(read):
         ("Raisin_Dataset.xlsx", (900, 7), 2, 0, "Class"),
     ],
 )
-def test_real_files_need_no_options(public_data, file, shape, classes, gaps, target):
+def test_real_files_need_no_options(public_data, file, shape, classes, missing, target):
     data = read_table(public_data / "tables" / file)
     values = data.X.data if sparse.issparse(data.X) else data.X
-    assert (data.X.shape, len(set(data.y)), np.isnan(values).sum()) == (shape, classes, gaps)
+    assert (data.X.shape, len(set(data.y)), np.isnan(values).sum()) == (shape, classes, missing)
     assert f"The target is {target!r}" in data.description

@@ -5,9 +5,8 @@ and setting their tick labels in type. A canvas does those once, keeps the resul
 draws only the data on top, until a limit, a tick or a label changes.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+import io
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib as mpl
@@ -18,11 +17,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
-from matplotlib.offsetbox import OffsetBox
 from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
 from numpy.typing import NDArray
-
-from patlab.plots._explorers.png import quick_png
+from PIL import Image
 
 
 class Canvas:
@@ -49,6 +46,8 @@ class Canvas:
         if self._is_plain():
             self._render_over_background()
             self._reusable = True
+        elif self._background is not None:  # the panels still have an earlier drawing's layout
+            self.draw(function)
         else:
             self._agg.draw()
 
@@ -59,7 +58,11 @@ class Canvas:
 
     def png(self) -> bytes:
         """The picture, compressed for speed rather than size."""
-        return quick_png(self.pixels)
+        height, width, _ = self.pixels.shape
+        file = io.BytesIO()
+        opaque = Image.frombytes("RGB", (width, height), self.pixels, "raw", "RGBX")
+        opaque.save(file, "png", compress_level=2)
+        return file.getvalue()
 
     def _start_afresh(self) -> None:
         self.figure.clear()
@@ -68,7 +71,7 @@ class Canvas:
         self._tick_styles = [_tick_style(self.axes[0].xaxis), _tick_style(self.axes[0].yaxis)]
         self._reusable = True
         self._room = np.array(-1)
-        self._look: Any = None
+        self._appearance: Any = None
         self._background: Any = None
 
     def _is_plain(self) -> bool:
@@ -79,8 +82,8 @@ class Canvas:
 
     def _render_over_background(self) -> None:
         renderer = self._agg.get_renderer()
-        look = [_look(ax) for ax in self.axes]
-        if look == self._look:
+        appearance = [_appearance(ax) for ax in self.axes]
+        if appearance == self._appearance:
             self._agg.restore_region(self._background)
         else:
             self._make_room()
@@ -91,13 +94,13 @@ class Canvas:
                 for part in _background_parts(ax):
                     part.draw(renderer)
             self._background = self._agg.copy_from_bbox(self.figure.bbox)
-            self._look = [_look(ax) for ax in self.axes]  # a new layout may have moved the ticks
+            # A new layout may have moved the ticks.
+            self._appearance = [_appearance(ax) for ax in self.axes]
         for ax in self.axes:
             parts = _background_parts(ax)
             for part in parts:
                 part.set_visible(False)
-            with _measured_once(ax.get_legend()):
-                ax.draw(renderer)
+            ax.draw(renderer)
             for part in parts:
                 part.set_visible(True)
 
@@ -109,49 +112,40 @@ class Canvas:
             ConstrainedLayoutEngine(w_pad=0.07).execute(self.figure)
 
 
-@contextmanager
-def _measured_once(legend: Legend | None) -> Iterator[None]:
-    """A legend is boxes within boxes, and each measures all that it holds whenever it is asked."""
-    # The outermost box, which is found last, is left out: drawing may widen it.
-    boxes: list[Any] = legend.findobj(OffsetBox)[:-1] if legend else []
-    for box in boxes:
-        box.get_bbox = cache(box.get_bbox)
-    try:
-        yield
-    finally:
-        for box in boxes:
-            del box.get_bbox
-
-
 def _background_parts(ax: Axes) -> list[Any]:
     parts = [*([ax.patch] if ax.get_frame_on() else []), ax.xaxis, ax.yaxis]
     return [part for part in parts if ax.axison and part.get_visible()]
 
 
-def _look(ax: Axes) -> list[Any]:
+def _appearance(ax: Axes) -> list[Any]:
     """Everything that the background of a panel depends on."""
     ax.apply_aspect()
-    look: list[Any] = [ax.axison, ax.get_frame_on(), ax.get_facecolor(), ax.get_title().count("\n")]
-    look += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
+    appearance: list[Any] = [
+        ax.axison,
+        ax.get_frame_on(),
+        ax.get_facecolor(),
+        ax.get_title().count("\n"),
+    ]
+    appearance += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
     for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
-        look += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
-        look += [axis.get_label_text(), axis.label.get_color()]
-        if _is_ordinary(axis):
+        appearance += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
+        appearance += [axis.get_label_text(), axis.label.get_color()]
+        if _has_default_ticks(axis):
             continue  # its ticks follow from the limits, and are slow to work out
-        look.append(list(axis.get_minorticklocs()))
+        appearance.append(list(axis.get_minorticklocs()))
         for label in axis.get_majorticklabels():
-            look += [
+            appearance += [
                 label.get_text(),
                 label.get_position(),
                 label.get_color(),
                 label.get_fontweight(),
             ]
-    return look
+    return appearance
 
 
-def _is_ordinary(axis: Axis) -> bool:
+def _has_default_ticks(axis: Axis) -> bool:
     """Whether an axis is linear, with the ticks that matplotlib gives it unasked."""
-    tickers = axis.major.locator, axis.major.formatter, axis.minor.locator
+    tickers = axis.get_major_locator(), axis.get_major_formatter(), axis.get_minor_locator()
     usual = [AutoLocator, ScalarFormatter, NullLocator]
     return axis.get_scale() == "linear" and list(map(type, tickers)) == usual
 
@@ -164,7 +158,7 @@ def _room_needed(ax: Axes) -> list[int]:
 
 
 def _tick_style(axis: Axis) -> list[Any]:
-    label = axis.majorTicks[0].label1
+    label = axis.get_major_ticks(1)[0].label1
     type_face = (
         label.get_rotation(),
         label.get_color(),
@@ -178,10 +172,10 @@ def _tick_style(axis: Axis) -> list[Any]:
 def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     """Undo a drawing, keeping the ticks that ax.clear() would have to make again."""
     groups = ax.lines, ax.collections, ax.patches, ax.images, ax.texts, ax.artists, ax.tables
-    for artist in [artist for group in (*groups, ax.child_axes) for artist in group]:
+    others = [child for child in ax.get_children() if isinstance(child, Axes | Legend)]
+    for artist in [artist for group in (*groups, others) for artist in group]:
         artist.remove()
     ax.containers.clear()
-    ax.legend_ = None
     for side in ("left", "right", "center"):
         if ax.get_title(side):
             ax.set_title("", loc=side, color=mpl.rcParams["text.color"])
@@ -199,9 +193,11 @@ def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
     ax.set_facecolor(mpl.rcParams["axes.facecolor"])
     ax.set_frame_on(True)
     ax.set_axis_on()
-    ax.margins(mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"], tight=None)
-    if not (_is_ordinary(ax.xaxis) and _is_ordinary(ax.yaxis)):
-        ax.set_xscale("linear")  # which also brings back the ordinary ticks
+    margins = mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"]
+    if ax.margins() != margins:  # setting them starts a slow autoscaling
+        ax.margins(*margins, tight=None)
+    if not (_has_default_ticks(ax.xaxis) and _has_default_ticks(ax.yaxis)):
+        ax.set_xscale("linear")  # which also brings back the default ticks
         ax.set_yscale("linear")
     ax.set_xlim(0, 1, auto=True)
     ax.set_ylim(0, 1, auto=True)
