@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
 from patlab._core.centring import centre
+from patlab._core.linear_algebra import EPSILON
 from patlab._core.types import Data, Matrix, Vector
 from patlab._core.validation import (
     SparseInputMixin,
