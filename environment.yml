@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - click>=8.2
+  - cloudpickle>=3.0
   - deap>=1.4
   - distributed>=2024.8
   - furo>=2024.8
@@ -30,7 +31,7 @@ dependencies:
   - pillow>=10.3
   - platformdirs>=4.0
   - psutil>=5.9
-  - pytest-xdist>=3.6
+  - pytest-xdist>=3.8
   - pytest>=8.2
   - ruff>=0.9
   - scikit-fuzzy>=0.5

@@ -38,20 +38,28 @@ def test_a_lecture_is_built_small_and_described(name):
         tags = cell.metadata.get("tags", [])
         assert "nbval-skip" not in tags and "NBVAL_" not in cell.source
         assert "nbval-ignore-output" not in tags or re.search("time|second", cell.source)
+        if cell.cell_type == "code" and cell.source.strip():
+            assert cell.execution_count, "nbval compares nothing in a cell that was never run"
         for output in cell.get("outputs", []):
+            assert output.get("name") != "stderr", "nbval would accept this warning"
             if "image/png" in output.get("data", {}):
                 assert len(output.metadata["image/png"]["alt"].split()) >= 5
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_lecture_has_its_sheet_and_its_tests(name):
+def test_a_sheet_has_checked_hidden_and_written_parts(name):
     cells = nbformat.read(ROOT / f"solutions/{name}.ipynb", 4).cells
     checks = [cell for cell in cells if role(cell) == CHECK]
     assert 4 <= len(checks) <= 7 and any(role(cell) == WRITTEN for cell in cells)
     assert all("Hidden(" in cell.source for cell in checks)
     assert not any(cell.get("outputs") for cell in cells)
-    tests = (ROOT / f"tests/lectures/test_{name}.py").read_text(encoding="utf-8")
-    assert "sheet.names_mistakes(" in tests and "sheet.accepts(" in tests
+
+
+def test_lectures_sheets_and_their_tests_go_together():
+    """It is the file in tests/lectures that has a lecture and its sheets executed."""
+    assert NAMES
+    for pattern in ("solutions/*.ipynb", "exercises/*.ipynb", "tests/lectures/test_*.py"):
+        assert sorted(path.stem.removeprefix("test_") for path in ROOT.glob(pattern)) == NAMES
 
 
 def test_no_sheet_or_question_that_students_have_answered_loses_its_id():

@@ -140,8 +140,4 @@ def leave_one_out(X, y, k):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["leave_one_out"])
+ASSEMBLING = ["leave_one_out"]

@@ -187,8 +187,4 @@ def discover(X, y, probes, rate):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["discover"])
+ASSEMBLING = ["discover"]

@@ -188,8 +188,4 @@ def honest_accuracy(X, y, k):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["honest_accuracy"])
+ASSEMBLING = ["honest_accuracy"]

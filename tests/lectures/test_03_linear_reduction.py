@@ -147,8 +147,4 @@ def fisher_after_pca(X, y, q):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=[])
+ASSEMBLING = []

@@ -184,8 +184,4 @@ def novelty(k_self, K_new, K, q):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["novelty"])
+ASSEMBLING = ["novelty"]

@@ -173,8 +173,4 @@ def trusted(X, y, k):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=[])
+ASSEMBLING = []

@@ -161,8 +161,4 @@ def best_split(A):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["best_split"])
+ASSEMBLING = ["best_split"]

@@ -188,9 +188,4 @@ def read_or_refer(X, y, queries, fee):
 """,
 }
 
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # several mistakes divide by zero
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["read_or_refer"])
+ASSEMBLING = ["read_or_refer"]

@@ -163,8 +163,4 @@ def competing_neurons(X, y, passes):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=[])
+ASSEMBLING = []

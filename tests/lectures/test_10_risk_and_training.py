@@ -208,8 +208,4 @@ def robust_fit(X, y, delta):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["robust_fit"])
+ASSEMBLING = ["robust_fit"]

@@ -154,8 +154,4 @@ def width_scores(X, y, sigmas, penalty):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["width_scores"])
+ASSEMBLING = ["width_scores"]

@@ -142,8 +142,4 @@ def worst_nudge(X, y, W, b, v, e):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["worst_nudge"])
+ASSEMBLING = ["worst_nudge"]

@@ -162,8 +162,4 @@ def bagged_error(x, y, draws):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["bagged_error"])
+ASSEMBLING = ["bagged_error"]

@@ -215,8 +215,4 @@ def search_scores(candidates, y, penalty):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["search_scores"])
+ASSEMBLING = ["search_scores"]

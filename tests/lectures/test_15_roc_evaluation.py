@@ -125,8 +125,4 @@ def delivered(y, s, y_new, s_new, wanted):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["delivered"])
+ASSEMBLING = ["delivered"]

@@ -141,8 +141,4 @@ def product_entry(X, y, X_new, k):
 """,
 }
 
-
-def test_the_sheet(sheet):
-    sheet.names_mistakes(MISTAKES)
-    sheet.accepts(OTHER_METHODS)
-    sheet.stands_alone(assembling=["product_entry"])
+ASSEMBLING = ["product_entry"]

@@ -1,8 +1,10 @@
 """Each guard of the course can fail."""
 
-import subprocess
-import sys
+import re
 
+import pytest
+
+from tests.lectures.execution import Run
 from tests.tools.sheets import lecture, patlab, save, solution
 
 EXPLORERS = """
@@ -18,16 +20,42 @@ def titled(ax, k=1, dead=0):
     ax.set_title(dead)
 """
 
+VARIABLES = """
+from functools import cache
 
-def test_nbval_passes_a_built_lecture_and_fails_a_changed_number(tmp_path):
-    good = save(lecture("print(6 * 7)", EXPLORERS), tmp_path / "good.ipynb")
-    patlab("build", good)
-    stored = good.read_text(encoding="utf-8")
+class Rule:
+    def apply(self, n):
+        return factorial(n) * scale
+
+@cache
+def factorial(n):
+    return n * factorial(n - 1) if n else 1
+
+scale, rule, steps = 10, Rule(), (n for n in range(3))
+"""
+TIMED = "import time, warnings; print(time.time())"
+
+
+def test_a_lectures_run_finds_a_changed_number_a_warning_and_faulty_controls(tmp_path):
+    notebook = lecture("print(6 * 7)", "print(6 * 9)", TIMED, f"{TIMED} ", EXPLORERS, VARIABLES)
+    for cell in notebook.cells[2:4]:
+        cell.metadata.tags = ["nbval-ignore-output"]
+    path = save(notebook, tmp_path / "notebooks/lecture.ipynb")
+    patlab("build", path)
+    stored = path.read_text(encoding="utf-8")
     assert stored.count('"image/png": "') == 2 and "widget" not in stored
-    (tmp_path / "bad.ipynb").write_text(stored.replace("6 * 7", "6 * 8"), encoding="utf-8")
-    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env"]
-    output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "FAILED bad.ipynb::Cell 0" in output and "1 failed, 3 passed" in output
+    changed = stored.replace("6 * 7", "6 * 8").replace(f"{TIMED} ", f"{TIMED}; warnings.warn('!')")
+    path.write_text(changed, encoding="utf-8")
+
+    run = Run(path, tmp_path / "run")
+    assert run.nbval.returncode == 1 and "2 failed, 5 passed" in run.nbval.stdout
+    assert re.findall(r"FAILED lecture.ipynb::Cell (\d)", run.nbval.stdout) == ["0", "3"]
+    error, dead = run.controls()["faults"]
+    assert "ZeroDivisionError" in error and "dead changes nothing" in dead
+    variables = run.variables()
+    assert variables.rule.apply(3) == 60 and variables.titled.function.__name__ == "titled"
+    with pytest.raises(AttributeError, match="steps: it cannot leave"):
+        next(variables.steps)
 
 
 def test_verify_finds_an_error_at_a_far_end_and_a_dead_control(tmp_path):
