@@ -15,10 +15,26 @@ pytestmark = pytest.mark.system
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.fixture(autouse=True)
+def compile_only_what_is_imported(monkeypatch):
+    monkeypatch.setenv("UV_COMPILE_BYTECODE", "false")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 def run(*command, **options):
     result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
+
+
+def passes_nbval(*command, cwd, scratch):
+    """The user's own kernel called python3 is broken, so only the environment's can pass."""
+    kernel = {"argv": [sys.executable, "-c", "raise SystemExit(1)"], "display_name": "Other"}
+    (scratch / "kernels/python3").mkdir(parents=True)
+    (scratch / "kernels/python3/kernel.json").write_text(json.dumps(kernel), encoding="utf-8")
+    environment = os.environ | {"JUPYTER_PATH": str(scratch)}
+    output = run(*command, "--nbval", "notebooks", cwd=cwd, env=environment)
+    assert " passed" in output and "xdist" not in output
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
@@ -42,13 +58,16 @@ def test_an_installed_copy_carries_and_opens_the_course(route, tmp_path):
                 served = {entry["name"] for entry in json.load(reply)["content"]}
             assert served == {path.name for path in (ROOT / part).glob("*.ipynb")}
     lecture = "patlab-course/notebooks/00_start_here.ipynb"
-    assert "0 faults" in run(programs / "patlab", "verify", lecture, cwd=tmp_path)
+    assert ", 0 faults" in run(programs / "patlab", "verify", lecture, cwd=tmp_path)
+    if route == "git":
+        passes_nbval(programs / "pytest", "-k", "00_start_here", cwd=ROOT, scratch=tmp_path)
 
 
 def test_a_released_copy_installs_and_runs_by_its_readme(tmp_path):
     run(sys.executable, "-m", "patlab", "release", tmp_path, "--only", "15", cwd=ROOT)
     assert "uv run patlab lab" in (tmp_path / "README.md").read_text(encoding="utf-8")
-    student = ["uv", "run", "--python", sys.executable, "patlab"]
+    uv_run = ["uv", "run", "--python", sys.executable]
+    student = [*uv_run, "patlab"]
     run(*student, "--version", cwd=tmp_path)
     with running_lab(student, tmp_path):
         assert [path.stem for path in tmp_path.glob("patlab-course/*/*")] == [
@@ -57,3 +76,4 @@ def test_a_released_copy_installs_and_runs_by_its_readme(tmp_path):
     sheet = "patlab-course/exercises/15_roc_evaluation.ipynb"
     result = subprocess.run([*student, "check", sheet], cwd=tmp_path, capture_output=True)
     assert result.stdout.count(b"not attempted") == 6
+    passes_nbval(*uv_run, "pytest", cwd=tmp_path, scratch=tmp_path)

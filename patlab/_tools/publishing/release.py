@@ -53,6 +53,10 @@ patlab = "patlab.cli:main"
 [tool.uv]
 compile-bytecode = true
 
+[tool.pytest.ini_options]
+testpaths = ["notebooks"]
+addopts = "--nbval-current-env"
+
 [tool.hatch.build.targets.wheel]
 packages = ["patlab"]
 
