@@ -30,8 +30,8 @@ def test_a_solution_gets_full_marks_and_a_blank_none(tmp_path):
     finish(nbgrader("generate_assignment", "all"))
     finish(nbgrader("autograde", "all", "--Execute.timeout=300"))
 
-    for path in tmp_path.glob("release/all/*.ipynb"):
-        assert "Hidden(" not in path.read_text(encoding="utf-8")
+    for path in ROOT.glob("solutions/*.ipynb"):
+        assert "Hidden(" not in (tmp_path / "release/all" / path.name).read_text(encoding="utf-8")
     with Gradebook(f"sqlite:///{tmp_path / 'gradebook.db'}", "c") as book:
         solved, blank = (book.find_submission("all", student) for student in ("solved", "blank"))
         assert len(solved.notebooks) == len(list(ROOT.glob("solutions/*.ipynb")))

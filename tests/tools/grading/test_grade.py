@@ -229,3 +229,4 @@ def test_a_slip_on_the_command_line_gets_one_line(course, arguments, cause):
     (course / "cut.zip").write_bytes(zipped({"a": "b"})[:40])
     result = patlab("grade", *arguments.split())
     assert result.exit_code == 1 and cause in result.output and not (course / "out").exists()
+    assert len(result.output.splitlines()) == 1
