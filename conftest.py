@@ -4,12 +4,16 @@ After a plain `pip install .` there is only pytest and nbval, so nothing else ma
 """
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 # The tests run in parallel already, and small matrices gain nothing from threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Many containers forbid bytecode, and then each worker and kernel compiles its imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 TESTS = Path(__file__).parent / "tests"
 LECTURES, SYSTEM, TOOLS = TESTS / "lectures", TESTS / "system", TESTS / "tools"

@@ -18,7 +18,6 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture(autouse=True)
 def compile_only_what_is_imported(monkeypatch):
     monkeypatch.setenv("UV_COMPILE_BYTECODE", "false")
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 def run(*command, **options):
