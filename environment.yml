@@ -32,6 +32,7 @@ dependencies:
   - pillow>=10.3
   - platformdirs>=4.0
   - psutil>=5.9
+  - pypng>=0.20220715
   - pytest-xdist>=3.8
   - pytest>=8.2
   - ruff>=0.9

@@ -108,7 +108,7 @@ def _default_width(X: Data) -> float:
     return float(np.sqrt(centre(X)[2].sum())) or 1.0
 
 
-class _KernelMixin:
+class KernelMixin:
     """For estimators with a `kernel` parameter, where None means a Gaussian of open width.
 
     List it before BaseEstimator, and call `_fit_kernel(X)` in `fit`.

@@ -56,8 +56,8 @@ def check_memory(method: str, size: int, of: str = "patterns", matrices: int = 1
     limit = math.isqrt(int(MEMORY_LIMIT) // (8 * matrices))
     if size > limit:
         raise ValueError(
-            f"{method} would need {8e-9 * matrices * size**2:,.1f} GB of memory for {size:,} {of}. "
-            f"It may use {MEMORY_LIMIT / 1e9:g} GB, so its limit is {limit:,} {of}."
+            f"{method} would need about {8e-9 * matrices * size**2:,.1f} GB of memory for {size:,} "
+            f"{of}. It may use {MEMORY_LIMIT / 1e9:g} GB, so its limit is {limit:,} {of}."
         )
 
 

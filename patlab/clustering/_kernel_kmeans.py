@@ -11,7 +11,7 @@ from patlab._core.gram import expansion, gram
 from patlab._core.types import Data, Indices, Kernel, Matrix, Seed, Vector
 from patlab._core.validation import check_memory, check_query, generator
 from patlab.clustering._centers import best_run, check_patterns, kmeans_plus_plus, warn_if_too_few
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 
 
 def kernel_lloyd(K: Matrix, labels: Indices, k: int) -> Iterator["Step"]:
@@ -56,7 +56,7 @@ class Step(NamedTuple):
     inertia: float
 
 
-class KernelKMeans(_KernelMixin, ClusterMixin, BaseEstimator):
+class KernelKMeans(KernelMixin, ClusterMixin, BaseEstimator):
     """Seek the partition with the least Σᵢ ‖Φ(xᵢ) - μ‖², where μ is the mean of xᵢ's cluster.
 
     With μ = Σ αⱼ Φ(xⱼ), the squared distance is k(x, x) - 2 Σ αⱼ k(xⱼ, x) + αᵀKα. Local minima

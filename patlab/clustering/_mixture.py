@@ -149,7 +149,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         check_real("tol", self.tol)
         k, n, full = self.n_components, X.shape[1], self.covariance_type == "full"
         if full:  # the histories of two runs may be held at once
-            check_memory(f"A mixture of {k} Gaussians", n, "features", matrices=12 * k + 4)
+            check_memory(f"A mixture of {k} Gaussians", n, "features", matrices=6 * k + 3)
         rng, size = generator(self.random_state), k * n * (n + 1 if full else 2)
 
         def steps() -> Iterator[Step]:

@@ -15,7 +15,7 @@ from patlab._core.types import Data, Indices, Kernel, Mask, Matrix, Seed, Vector
 from patlab._core.validation import check_integer, check_memory
 from patlab.clustering._centers import check_patterns, warn_if_too_few
 from patlab.clustering._kmeans import KMeans
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 
 
 def spectral_embedding(A: Matrix, k: int) -> tuple[Vector, Matrix]:
@@ -56,7 +56,7 @@ def neighbour_graph(X: Matrix, k: int) -> Matrix:
     return (links + links.T) / 2
 
 
-class SpectralClustering(_KernelMixin, ClusterMixin, BaseEstimator):
+class SpectralClustering(KernelMixin, ClusterMixin, BaseEstimator):
     """Cut a graph of affinities where its links are weak, as Ng, Jordan and Weiss do.
 
     The k leading eigenvectors of D^(-1/2) A D^(-1/2) give each pattern k coordinates. These are

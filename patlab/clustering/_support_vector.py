@@ -17,7 +17,7 @@ from patlab._core.validation import (
     check_real,
 )
 from patlab.clustering._centers import nearest_center
-from patlab.kernels import Gaussian, _KernelMixin
+from patlab.kernels import Gaussian, KernelMixin
 from patlab.optimize import smo
 
 
@@ -51,7 +51,7 @@ def joined(start: Vector, ends: Matrix, inside: Callable[[Matrix], Mask], n_poin
     return left[inside(points.reshape(-1, len(start))).reshape(n_points, len(left)).all(axis=0)]
 
 
-class SupportVectorClustering(_KernelMixin, ClusterMixin, BaseEstimator):
+class SupportVectorClustering(KernelMixin, ClusterMixin, BaseEstimator):
     """Enclose the patterns in a sphere in feature space; its pieces in input space are clusters.
 
     The centre Σ αᵢ Φ(xᵢ) maximises Σ αᵢ k(xᵢ, xᵢ) - αᵀKα, with Σα = 1 and 0 ≤ αᵢ ≤ 1/(νm).

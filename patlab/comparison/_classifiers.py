@@ -31,6 +31,8 @@ def too_slow(estimator: Any, m: int, n: int) -> str:
     limits: dict[type, tuple[int, int, str]] = {
         learners.KNeighborsClassifier: (m, 50_000, "patterns"),
         learners.ParzenClassifier: (m, 50_000, "patterns"),
+        learners.SVC: (m, 50_000, "patterns"),
+        learners.LinearDiscriminantAnalysis: (n, 10_000, "features"),
         learners.QuadraticDiscriminantAnalysis: (n, 1000, "features"),
         learners.GaussianMixtureClassifier: (n, 1000, "features"),
         learners.RandomForestClassifier: (m * n, 5_000_000, "values"),

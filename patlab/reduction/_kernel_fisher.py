@@ -8,7 +8,7 @@ from scipy.linalg import LinAlgError
 from patlab._core.linear_algebra import leading_eigenvectors, solve_regularised
 from patlab._core.types import Data, Indices, Kernel, Matrix, Vector
 from patlab._core.validation import check_labelled, check_memory, check_real
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 from patlab.reduction._feature_space import FeatureSpace
 from patlab.reduction._fisher import FisherProjection, class_indicators
 
@@ -25,7 +25,7 @@ def dual_directions(K: Matrix, codes: Indices, q: int, penalty: float) -> tuple[
     return shares, M @ combinations.T
 
 
-class KernelFisherDiscriminant(_KernelMixin, FisherProjection):
+class KernelFisherDiscriminant(KernelMixin, FisherProjection):
     """Fisher's discriminant of the mapped patterns Φ(x), computed from their kernel matrix.
 
     A direction is w = Σ αⱼ Φ(xⱼ), and it maximises wᵀS_B w / (wᵀS_W w + r‖w‖²). K classes give
@@ -70,7 +70,7 @@ class KernelFisherDiscriminant(_KernelMixin, FisherProjection):
         """Find the directions from patterns (m, n) and labels (m,)."""
         X, codes = check_labelled(self, X, y)
         check_real("ridge", self.ridge, strict=True)
-        check_memory("The kernel Fisher discriminant", len(X), matrices=3)
+        check_memory("The kernel Fisher discriminant", len(X), matrices=4)
         q = self._count_components(len(self.classes_) - 1)
         space = FeatureSpace()
         K = space.fit(self._fit_kernel(X), X, self._choose_origin(X))

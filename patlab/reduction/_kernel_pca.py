@@ -8,7 +8,7 @@ import numpy as np
 from patlab._core.linear_algebra import leading_eigenvectors, signs
 from patlab._core.types import Data, Kernel, Matrix, Vector
 from patlab._core.validation import check_data, check_integer, check_memory, check_query
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 from patlab.reduction._base import Reduction
 from patlab.reduction._feature_space import FeatureSpace
 
@@ -23,7 +23,7 @@ def kernel_components(K: Matrix, q: int, rounding: float) -> tuple[Vector, Matri
     return values[positive], (vectors.T * signs(vectors))[:, positive]
 
 
-class KernelPCA(_KernelMixin, Reduction):
+class KernelPCA(KernelMixin, Reduction):
     """PCA of the mapped patterns Φ(x), computed from their kernel matrix alone.
 
     If u is a unit eigenvector of the centred kernel matrix, with eigenvalue λ, then α = u/√λ

@@ -83,7 +83,7 @@ def test_one_pattern_is_one_cluster():
 @pytest.mark.parametrize(
     "options, m, cause",
     [
-        ({}, 10_001, "limit is 10,000 patterns"),
+        ({}, 22_361, "limit is 22,360 patterns"),
         ({"n_clusters": 4}, 3, "only 3 patterns"),
         ({"distance_threshold": 1}, 3, "let the other be None"),
         ({"n_clusters": None, "distance_threshold": -1}, 3, "distance_threshold"),

@@ -111,7 +111,7 @@ def test_the_history_is_bounded_and_runs_from_start_to_end(model):
     [
         (KohonenMap(5), "shape must be a pair"),
         (KohonenMap((0, 3)), "side in shape"),
-        (KohonenMap((101, 100)), "limit is 10,000 units"),
+        (KohonenMap((150, 150)), "limit is 22,360 units"),
         (KohonenMap(radius=0), "radius"),
         (KohonenMap(init="pca"), "init"),
         (CompetitiveLearning(learning_rate=2), "learning_rate"),

@@ -166,7 +166,24 @@ def test_impossible_parameters_are_named(method, cause):
         method.fit([[-1], [1], [2]])
 
 
-@pytest.mark.parametrize(("method", "limit"), list(zip(METHODS, [10_000, 3_000, 5_000])))
+@pytest.mark.parametrize(("method", "limit"), list(zip(METHODS, [12_909, 12_909, 11_180])))
 def test_too_many_patterns_are_refused(method, limit):
     with pytest.raises(ValueError, match=f"limit is {limit:,} patterns"):
         clone(method).fit(np.zeros((limit + 1, 1)))
+
+
+def test_spectral_clustering_parts_6000_moons_by_their_neighbours():
+    X, y = make_moons(6000, noise=0.06, random_state=0)
+    labels = SpectralClustering(2, n_neighbors=10, random_state=0).fit_predict(X)
+    assert adjusted_rand_score(y, labels) == 1
+
+
+@pytest.mark.filterwarnings("ignore:The graph")
+@pytest.mark.parametrize("n_components", [1, 3, 14])
+def test_a_large_sparse_graph_has_the_eigenvalues_that_lapack_finds(n_components):
+    centers = [[30 * j, 0] for j in range(n_components)]
+    X = make_blobs(2000, centers, random_state=0).X
+    model = SpectralClustering(3, n_neighbors=10, n_init=1).fit(X)
+    scale = model.affinity_matrix_.sum(axis=1) ** -0.5
+    expected = np.linalg.eigvalsh(scale[:, None] * model.affinity_matrix_ * scale)[::-1]
+    np.testing.assert_allclose(model.eigenvalues_, expected[:11], atol=1e-7)

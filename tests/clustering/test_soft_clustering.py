@@ -143,7 +143,7 @@ def test_the_cap_warns(method):
 
 
 def test_full_covariances_that_cannot_fit_are_refused():
-    X = np.random.default_rng(0).normal(size=(4, 2001))
-    with pytest.raises(ValueError, match="limit is 2,000 features"):
+    X = np.random.default_rng(0).normal(size=(4, 4304))
+    with pytest.raises(ValueError, match="limit is 4,303 features"):
         GaussianMixture(4).fit(X)
     assert GaussianMixture(4, covariance_type="diag").fit(X).converged_

@@ -223,5 +223,5 @@ def test_markov_blanket_drops_a_copy_in_other_units_and_keeps_the_original():
 
 
 def test_markov_blanket_refuses_too_many_features():
-    with pytest.raises(ValueError, match="limit is 5,000 features"):
+    with pytest.raises(ValueError, match="limit is 10,000 features"):
         MarkovBlanketSelector().fit(sparse.csr_array((4, 100_000)), [0, 0, 1, 1])

@@ -86,7 +86,9 @@ def test_the_work_goes_to_the_backend_that_the_user_chose(search):
 
 
 @pytest.mark.parametrize("forward", [True, False])
-def test_sequential_searches_agree_with_mlxtend(forward):
+def test_sequential_searches_agree_with_mlxtend(forward, monkeypatch):
+    # mlxtend compares versions as text, and so takes scikit-learn 1.10 to be older than 1.4.
+    monkeypatch.setattr("mlxtend.feature_selection.utilities.sklearn_version", "1.9", raising=False)
     X, y = datasets.load_diabetes()
     X, search = X[:, :6], selection.forward_search if forward else selection.backward_search
     ours = WrapperSelector(Ridge(), 3, search, cv=2).fit(X, y)

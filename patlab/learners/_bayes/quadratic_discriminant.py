@@ -59,7 +59,7 @@ class QuadraticDiscriminantAnalysis(BayesClassifier):
         X, codes = check_labelled(self, X, y)
         check_real("reg_param", self.reg_param, high=1)
         n_classes, shrinkage = len(self.classes_), max(self.reg_param, MIN_VARIANCE)
-        check_memory("The quadratic discriminant", X.shape[1], "features", n_classes + 4)
+        check_memory("The quadratic discriminant", X.shape[1], "features", n_classes + 3)
         self.priors_ = class_priors(self.priors, np.bincount(codes))
         Z, origin, unit = standardise(X)
         self.means_ = np.empty((n_classes, len(unit)))

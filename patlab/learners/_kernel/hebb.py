@@ -8,7 +8,7 @@ from patlab._core.arrays import one_hot
 from patlab._core.classifiers import DiscriminantClassifier
 from patlab._core.gram import expansion
 from patlab._core.types import Indices, Kernel, Matrix, Vector
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 from patlab.learners._online import Accumulating
 from patlab.learners._targets import one_row_for_two
 
@@ -25,7 +25,7 @@ def dual_hebb(codes: Indices, totals: Vector) -> tuple[Matrix, Vector]:
     return alpha, np.where(members.any(axis=1), -totals / (2 * sizes**2), -np.inf)
 
 
-class KernelHebb(Accumulating, _KernelMixin, DiscriminantClassifier):
+class KernelHebb(Accumulating, KernelMixin, DiscriminantClassifier):
     """Give a pattern to the class whose mean is nearest in feature space.
 
     With two classes f(x) = Σ αᵢ k(xᵢ, x) + b, where αᵢ is yᵢ divided by the size of its class,

@@ -9,7 +9,7 @@ from patlab._core.gram import expansion, gram
 from patlab._core.history import Recorder
 from patlab._core.types import Indices, Kernel, Matrix, Seed, Vector
 from patlab._core.validation import check_memory
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 from patlab.learners._epochs import Epoch, PerceptronTraining
 from patlab.learners._targets import ClassWeight
 
@@ -35,7 +35,7 @@ class Step(NamedTuple):
     change: Vector  # one number for each neuron
 
 
-class KernelPerceptron(_KernelMixin, PerceptronTraining):
+class KernelPerceptron(KernelMixin, PerceptronTraining):
     """Visit the patterns in turn, and after a mistake on xᵢ set αᵢ ← αᵢ + yᵢ and b ← b + yᵢ.
 
     The discriminant is f(x) = Σ αᵢ k(xᵢ, x) + b, and only patterns that were mistaken are kept.

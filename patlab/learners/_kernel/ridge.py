@@ -9,7 +9,7 @@ from patlab._core.gram import expansion, gram
 from patlab._core.linear_algebra import solve_regularised
 from patlab._core.types import Data, Kernel, Matrix, Vector
 from patlab._core.validation import check_data, check_flag, check_memory, check_query, check_real
-from patlab.kernels import _KernelMixin
+from patlab.kernels import KernelMixin
 
 
 def dual_ridge(K: Matrix, Y: Matrix, penalty: float, with_bias: bool) -> tuple[Matrix, Vector]:
@@ -21,7 +21,7 @@ def dual_ridge(K: Matrix, Y: Matrix, penalty: float, with_bias: bool) -> tuple[M
     return u - b * v, b
 
 
-class KernelRidge(_KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
+class KernelRidge(KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Minimise Σ (yᵢ - f(xᵢ))² + λ‖w‖², where f(x) = w·Φ(x) + b = Σ αᵢ k(xᵢ, x) + b.
 
     With the `Linear` kernel this is `Ridge`. It holds the m × m Gram matrix.

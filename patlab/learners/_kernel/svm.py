@@ -12,7 +12,7 @@ from patlab._core.gram import CACHE, KernelRows, expansion, gram
 from patlab._core.history import MAX_NUMBERS
 from patlab._core.types import Data, Kernel, Matrix, Vector
 from patlab._core.validation import MEMORY_LIMIT, SparseInputMixin, check_labelled, check_real
-from patlab.kernels import Linear, _KernelMixin
+from patlab.kernels import KernelMixin, Linear
 from patlab.learners._targets import ClassWeight, pattern_weights
 from patlab.optimize import smo
 
@@ -40,7 +40,7 @@ def one_against_one(f: Matrix, first: Matrix, second: Matrix) -> Matrix:
     return wins + lead / (3 * (np.abs(lead) + 1))
 
 
-class SVC(_KernelMixin, SparseInputMixin, DiscriminantClassifier):
+class SVC(KernelMixin, SparseInputMixin, DiscriminantClassifier):
     """Minimise ‖w‖²/2 + C Σ max(0, 1 - yᵢ f(xᵢ)), where f(x) = Σ αᵢ k(xᵢ, x) + b.
 
     The dual problem is solved by `patlab.optimize.smo`. With more than two classes there is a

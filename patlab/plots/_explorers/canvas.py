@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import png
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -19,7 +20,6 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
 from numpy.typing import NDArray
-from PIL import Image
 
 
 class Canvas:
@@ -60,8 +60,9 @@ class Canvas:
         """The picture, compressed for speed rather than size."""
         height, width, _ = self.pixels.shape
         file = io.BytesIO()
-        opaque = Image.frombytes("RGB", (width, height), self.pixels, "raw", "RGBX")
-        opaque.save(file, "png", compress_level=2)
+        # Pillow would try several filters on each row, which doubles the time and gains nothing.
+        writer = png.Writer(width, height, greyscale=False, alpha=True, compression=1)
+        writer.write_packed(file, map(bytes, self.pixels))
         return file.getvalue()
 
     def _start_afresh(self) -> None:

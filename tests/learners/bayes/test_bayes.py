@@ -274,7 +274,7 @@ def test_impossible_parameters_are_named(model, cause):
 @each([QuadraticDiscriminantAnalysis(), GaussianMixtureClassifier()])
 def test_too_many_features_are_refused(model):
     with pytest.raises(ValueError, match="limit is .* features"):
-        model.fit(np.eye(4, 5001), [0, 1, 2, 3])
+        model.fit(np.eye(4, 9000), [0, 1, 2, 3])
 
 
 def test_parzen_predicts_in_blocks():

@@ -56,5 +56,5 @@ def test_units_and_offsets_change_nothing(seed):
 
 
 def test_too_many_features_are_refused():
-    with pytest.raises(ValueError, match="limit is 10,000 features"):
-        LinearDiscriminantAnalysis().fit(np.zeros((2, 10_001)), [0, 1])
+    with pytest.raises(ValueError, match="limit is 11,180 features"):
+        LinearDiscriminantAnalysis().fit(np.zeros((2, 11_181)), [0, 1])

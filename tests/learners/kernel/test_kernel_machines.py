@@ -223,15 +223,15 @@ def test_a_bad_kernel_is_named(machine, kernel, cause):
         machine(kernel=kernel).fit([[10], [20], [30]], [0, 1, 1])
 
 
-@pytest.mark.parametrize("machine", [SVC, KernelPerceptron, KernelRidge])
+@pytest.mark.parametrize("machine", [KernelPerceptron, KernelRidge])
 def test_too_many_patterns_are_refused(machine):
-    with pytest.raises(ValueError, match="limit is 10,000 patterns"):
-        machine().fit(np.zeros((10_001, 1)), np.arange(10_001) % 2)
+    with pytest.raises(ValueError, match="limit is 12,909 patterns"):
+        machine().fit(np.zeros((12_910, 1)), np.arange(12_910) % 2)
 
 
 def test_too_many_pairs_of_classes_are_refused():
-    with pytest.raises(ValueError, match="500 classes"):
-        SVC().fit(np.zeros((2000, 1)), np.arange(2000) % 500)
+    with pytest.raises(ValueError, match="500 classes.* 5.0 GB of memory"):
+        SVC().fit(np.zeros((2500, 1)), np.arange(2500) % 500)
 
 
 @pytest.mark.parametrize("machine", MACHINES)
@@ -243,3 +243,44 @@ def test_prediction_never_holds_the_whole_table_of_kernel_values(machine):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8e6
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("kernel", [Gaussian(2), Linear(), Polynomial(2, 1)], ids=repr)
+def test_kernel_rows_on_demand_give_the_machine_of_the_whole_matrix(form, kernel, monkeypatch):
+    X, y = standardised(load_iris)
+    whole = SVC(kernel=kernel, tol=1e-8).fit(form(X), y)
+    for module in "learners._kernel.svm", "_core.gram":
+        monkeypatch.setattr(f"patlab.{module}.CACHE", 500)  # room for five rows
+    by_rows = SVC(kernel=kernel, tol=1e-8).fit(form(X), y)
+    np.testing.assert_allclose(scores(by_rows, X), scores(whole, X), atol=1e-5)
+
+
+def test_the_svm_fits_20000_patterns_in_a_tenth_of_the_memory_of_their_matrix():
+    X, y = make_moons(20_000, noise=0.15, random_state=0)
+    tracemalloc.start()
+    ours = SVC(kernel=Gaussian(1)).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * len(X) ** 2 / 10
+    expected = svm.SVC(gamma=1).fit(X, y).decision_function(X[:500])
+    np.testing.assert_allclose(ours.decision_function(X[:500]), expected, atol=0.02)
+
+
+@pytest.mark.parametrize("machine", [KernelHebb, KernelPerceptron])
+@pytest.mark.parametrize("rows", [[0], [0, 1], [0] * 50])
+def test_a_first_batch_that_cannot_set_the_width_asks_for_one(machine, rows):
+    X, y = load_iris()
+    with pytest.warns(UserWarning, match=r"width.*Gaussian\(sigma="):
+        machine().partial_fit(100 * X[rows], y[rows], classes=np.unique(y))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("machine", [KernelHebb, KernelPerceptron])
+@pytest.mark.parametrize(("kernel", "first"), [(Gaussian(100), 1), (None, 30)])
+def test_a_stream_learns_given_a_width_or_a_fair_first_batch(machine, kernel, first):
+    X, y = load_iris()
+    model, order = machine(kernel), np.random.default_rng(0).permutation(150)
+    for rows in np.split(order, range(first, 150)):
+        model.partial_fit(100 * X[rows], y[rows], classes=np.unique(y))
+    assert model.score(100 * X, y) > 0.85

@@ -149,3 +149,18 @@ def test_ridge_refuses_what_cannot_fit_and_warns_at_its_cap(monkeypatch):
     X, y = load_diabetes()
     with pytest.warns(ConvergenceWarning, match="Raise alpha"):
         Ridge().fit(sparse.csr_array(X), y)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("alpha", [0, 1])
+@pytest.mark.parametrize("difference", [0, 1e3, 1e9])
+@pytest.mark.parametrize("shape", [(200, 3), (40, 60)])
+def test_ridge_beside_two_nearly_equal_times_in_nanoseconds(shape, difference, alpha, container):
+    rng = np.random.default_rng(0)
+    ordinary, start = rng.normal(size=shape), 1.7e18 + 1e16 * rng.random(shape[0])
+    y = ordinary[:, :3] @ [1, 2, 3]
+    X = container(np.column_stack([ordinary, start, start + difference * rng.random(len(y))]))
+    model = Ridge(alpha).fit(X, y)
+    assert model.score(X, y) > 0.999
+    if shape[1] == 3:
+        assert model.coef_[:3] == pytest.approx([1, 2, 3], rel=0.02)

@@ -80,7 +80,7 @@ def test_a_legend_looks_as_matplotlib_draws_it(options):
 def test_the_png_holds_the_pixels():
     canvas = Canvas([["a"]], (3.01, 2))
     canvas.draw(DRAWINGS["scatter"])
-    assert np.array_equal(Image.open(io.BytesIO(canvas.png())), canvas.pixels[..., :3])
+    assert np.array_equal(Image.open(io.BytesIO(canvas.png())), canvas.pixels)
 
 
 def test_every_kind_of_control_reaches_the_function():
