@@ -48,9 +48,6 @@ class Adam(Plain):
         return super().__call__(correction * self.mean / (np.sqrt(self.square) + 1e-8))
 
 
-RULES = {"plain": Plain, "adam": Adam}
-
-
 class Step(NamedTuple):
     """The weights after so many epochs, and what is known of them."""
 

@@ -19,7 +19,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from patlab._core.classifiers import BayesClassifier
 from patlab._core.history import recorder_for
-from patlab._core.stochastic_descent import RULES, Step, stochastic_epoch
+from patlab._core.stochastic_descent import Adam, Plain, Step, stochastic_epoch
 from patlab._core.types import Data, Indices, Mask, Matrix, Seed, Vector
 from patlab._core.validation import (
     SparseInputMixin,
@@ -167,7 +167,7 @@ class MLPClassifier(SparseInputMixin, BayesClassifier):
         self._counts = counts  # patterns seen, by class
         self._rng: np.random.Generator = generator(self.random_state)
         self.loss_curve_ = []
-        self._update = RULES[SOLVERS[self.solver]](self.learning_rate_init)
+        self._update = (Adam if self.solver == "adam" else Plain)(self.learning_rate_init)
         self._recorder = recorder_for(self.network_.n_weights)
         return self.network_.start(self._rng)
 

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from patlab._core.history import recorder_for
-from patlab._core.stochastic_descent import RULES, Plain, Step, stochastic_epoch
+from patlab._core.stochastic_descent import Adam, Plain, Step, stochastic_epoch
 from patlab._core.types import Data, Objective, Seed, Vector
 from patlab._core.validation import check_choice, check_integer, check_real, generator, warn_at_cap
 
@@ -147,14 +147,14 @@ def gradient_descent(
     if not w.size or not np.isfinite(w).all():
         raise ValueError("start must hold at least one weight, and no NaN or infinity.")
     check_real("eta", eta(0) if callable(eta) else eta, strict=True)
-    check_choice("rule", rule, RULES)
+    check_choice("rule", rule, ["plain", "adam"])
     check_integer("batch_size", batch_size)
     check_integer("max_iter", max_iter)
     check_integer("patience", patience)
     if tol is not None:
         check_real("tol", tol)
 
-    update = RULES[rule](eta)
+    update = Adam(eta) if rule == "adam" else Plain(eta)
     if n_patterns is None:
         steps = batch_steps(objective, w, update)
     else:

@@ -190,10 +190,18 @@ def test_deficient_rank_gives_fewer_sources_or_is_named(offset, dtype):
         FastICA(3).fit(X)
 
 
-def test_ica_warns_at_its_cap_and_keeps_a_bounded_history():
+def test_ica_warns_at_its_cap_and_keeps_a_bounded_history(monkeypatch):
     X = np.random.default_rng(0).normal(size=(60, 12))
+    with pytest.warns(ConvergenceWarning, match="after 2 steps"):
+        FastICA(max_iter=2, random_state=0).fit(X)
+
+    # Real runs converge sooner or later. This rule moves each direction to the next, for ever.
+    def restless(S):
+        return np.roll(S, 1, axis=0), np.zeros_like(S)
+
+    monkeypatch.setattr("patlab.reduction._ica.CONTRASTS", {"logcosh": restless})
     with pytest.warns(ConvergenceWarning, match="after 700 steps"):
-        model = FastICA(max_iter=700, tol=0, random_state=0).fit(X)
+        model = FastICA(max_iter=700, random_state=0).fit(X)
     assert model.n_iter_ == 700 and len(model.history_) <= 500
     np.testing.assert_array_equal(model.history_[-1], model.components_)
 
