@@ -13,6 +13,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """A subclass supplies `fit` and `_scores`; validation and prediction are done here."""
 
     classes_: Labels
+    _most_copied = 256  # values of a pattern that count towards the size of a block
 
     def _scores(self, X: Matrix) -> Matrix:
         """A score for each class: (m, n) -> (m, K). Two classes may have one, f(x), in all."""
@@ -20,8 +21,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _checked_scores(self, X: Data) -> Matrix:
         X = check_query(self, X)
-        # Count the values stored in a row, but never so many that the blocks become tiny.
-        scores = in_blocks(self._scores, X, min(X.size // X.shape[0], 256) + len(self.classes_))
+        copied = min(X.size // X.shape[0], self._most_copied)
+        scores = in_blocks(self._scores, X, copied + len(self.classes_))
         return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
 
     def predict(self, X: Data) -> Labels:
@@ -32,6 +33,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 class VotingClassifier(Classifier):
     """The scores are each class's proportion of a vote, by neighbours or by a tree's leaves."""
+
+    _most_copied = 0  # a tree reads the patterns where they are, and large blocks are quicker
 
     def predict_proba(self, X: Data) -> Matrix:
         """P(class | x), with columns in the order of `classes_`: (m, n) -> (m, K)."""

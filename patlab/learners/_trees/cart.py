@@ -1,17 +1,14 @@
 """CART: a binary tree of thresholds, grown greedily and pruned by cost and complexity."""
 
-from collections import deque
-from collections.abc import Callable
-from functools import partial
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
-from patlab._core.arrays import blocks, one_hot
+from patlab._core.arrays import one_hot
 from patlab._core.types import Data, Indices, Matrix, Seed, Vector
 from patlab._core.validation import (
     check_choice,
@@ -22,83 +19,36 @@ from patlab._core.validation import (
     generator,
 )
 from patlab.learners._targets import ClassWeight, pattern_weights
+from patlab.learners._trees.best_splits import Settings, best_splits
 from patlab.learners._trees.pruning import prune, risks, weakest_links
 from patlab.learners._trees.splits import (
-    TIE,
     Impurity,
-    all_thresholds,
     entropy,
     gini,
-    impurity_after,
 )
 from patlab.learners._trees.tree import LEAF, Tree, TreeClassifier
 
-
-def grow(X: Matrix, Y: Matrix, settings: "Settings") -> Tree:
-    """Split each node at its best threshold, until it is pure or cannot be split.
-
-    Y (K, m) holds each pattern's weight in the row of its class.
-    """
-    nodes: list[tuple] = []
-    queue = deque([(-1, 0, np.flatnonzero(Y.any(axis=0)))])  # each node's parent, depth and rows
-    while queue:
-        parent, depth, rows = queue.popleft()
-        Y_node, features = Y.take(rows, axis=1), settings.draw_features()
-        counts, split = Y_node.sum(axis=1), NO_SPLIT
-        if np.count_nonzero(counts) > 1 and depth != settings.max_depth:
-            split = choose_split(X, rows, Y_node / counts.sum(), features, settings)
-        if split is not NO_SPLIT:
-            goes_left = X[:, split.feature][rows] <= split.threshold
-            queue.append((len(nodes), depth + 1, rows[goes_left]))
-            queue.append((len(nodes), depth + 1, rows[~goes_left]))
-        nodes.append((parent, np.nan, counts, split.feature, split.threshold, split.margin))
-    return Tree(*map(np.array, zip(*nodes)))
-
-
-def best_split(columns: Matrix, Y: Matrix, features: Indices, settings: "Settings") -> "Split":
-    """Of all thresholds in the given features (f, m), the one that leaves the least impurity."""
-    cuts = all_thresholds(columns, Y)
-    cost = impurity_after(cuts.left, Y.sum(axis=1, keepdims=True), settings.impurity)
-    if settings.min_leaf > 1:
-        cost[np.minimum(cuts.last + 1, Y.shape[1] - cuts.last - 1) < settings.min_leaf] = np.inf
-    if not len(cost):
-        return NO_SPLIT
-    best = (cost <= cost[cost.argmin()] + TIE).argmax()
-    return Split(cost[best], features[cuts.feature[best]], *cuts.place(best))
-
-
-def choose_split(
-    X: Matrix, rows: Indices, Y: Matrix, features: Indices, settings: "Settings"
-) -> "Split":
-    """The best split among the first features. The rest are tried only if those allow none."""
-    best = NO_SPLIT
-    for candidates in features[: settings.max_features], features[settings.max_features :]:
-        for block in blocks(len(candidates), Y.size, least=1):  # to keep the memory small
-            some = candidates[block]
-            split = best_split(X.T[some[:, None], rows], Y, some, settings)
-            best = split if split.impurity < best.impurity - TIE else best
-        if best is not NO_SPLIT:
-            break
-    return best
-
-
-class Split(NamedTuple):
-    impurity: float
-    feature: int
-    threshold: float
-    margin: float
-
-
-class Settings(NamedTuple):
-    impurity: Impurity
-    max_depth: int | None
-    min_leaf: int
-    max_features: int
-    draw_features: Callable[[], Any]  # all of them, in the order in which a node tries them
-
-
-NO_SPLIT = Split(np.inf, LEAF, np.nan, np.nan)
 IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
+
+
+def grow(X: Matrix, Y: Matrix, settings: Settings) -> Tree:
+    """Split each node at the threshold that leaves the least impurity, and go on to its children.
+
+    A node that is pure, or that cannot be split, is a leaf. Y (K, m) holds each pattern's weight
+    in the row of its class.
+    """
+    table: list[tuple] = []
+    parents, level, depth = [-1], [np.flatnonzero(Y.any(axis=0))], 0  # the root has every pattern
+    while level:
+        nodes = zip(parents, level, best_splits(X, Y, level, settings, depth))
+        parents, level, depth = [], [], depth + 1
+        for parent, rows, (counts, feature, threshold, margin) in nodes:
+            if feature != LEAF:
+                goes_left = X[:, feature][rows] <= threshold
+                level += [rows[goes_left], rows[~goes_left]]
+                parents += [len(table)] * 2
+            table.append((parent, np.nan, counts, feature, threshold, margin))
+    return Tree(*map(np.array, zip(*table)))
 
 
 def find_leaves(tree: Tree, X: Matrix) -> Indices:
@@ -187,11 +137,10 @@ class DecisionTreeClassifier(TreeClassifier):
         check_integer("max_depth", self.max_depth, optional=True)
         check_integer("min_samples_leaf", self.min_samples_leaf)
         check_real("ccp_alpha", self.ccp_alpha)
-        n, impurity = X.shape[1], IMPURITIES[self.criterion]
-        k, rng = count_features(self.max_features, n), generator(self.random_state)
-        draw = partial(rng.permutation, n) if k < n else partial(np.arange, n)
+        impurity, k = IMPURITIES[self.criterion], count_features(self.max_features, X.shape[1])
+        rng = generator(self.random_state)
         Y = np.ascontiguousarray(one_hot(codes, len(self.classes_)).T * weights)
-        self.tree_ = grow(X, Y, Settings(impurity, self.max_depth, self.min_samples_leaf, k, draw))
+        self.tree_ = grow(X, Y, Settings(impurity, self.max_depth, self.min_samples_leaf, k, rng))
         if self.ccp_alpha:
             self.tree_ = prune(self.tree_, risks(self.tree_, impurity) + self.ccp_alpha)
         return self

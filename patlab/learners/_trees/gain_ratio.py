@@ -12,6 +12,8 @@ from patlab.learners._trees.splits import (
     TIE,
     all_thresholds,
     entropy,
+    first_minima,
+    halfway,
     impurity_after,
     total_impurity,
 )
@@ -59,19 +61,14 @@ def category_split(X: Matrix, Y: Matrix, feature: int, min_leaf: int) -> Iterato
 def threshold_splits(X: Matrix, Y: Matrix, features: Indices, min_leaf: int) -> Iterator[Split]:
     """Each feature's threshold of highest gain, less log₂(thresholds tried) bits for the choice."""
     columns, total = X.T[features], Y.sum()
-    cuts = all_thresholds(columns, Y)
-    known = (Y @ ~np.isnan(columns).T).take(cuts.feature, axis=1)
-    n_left, n_known = cuts.left.sum(axis=0), known.sum(axis=0)
+    feature, _, left, values = all_thresholds(columns, Y, node=np.zeros(len(X), dtype=int))
+    known = (Y @ ~np.isnan(columns).T).take(feature, axis=1)
+    n_left, n_known = left.sum(axis=0), known.sum(axis=0)
     allowed = np.minimum(n_left, n_known - n_left) >= min_leaf - TIE
-    remaining = np.where(allowed, impurity_after(cuts.left, known, entropy), np.inf)
+    remaining = np.where(allowed, impurity_after(left, known, entropy), np.inf)
+    best = first_minima(remaining / total, group=feature)
 
-    lowest = np.full(len(features), np.inf)
-    np.minimum.at(lowest, cuts.feature, remaining)
-    tied = np.flatnonzero(allowed & (remaining <= lowest[cuts.feature] + TIE * total))
-    best = tied[np.unique(cuts.feature[tied], return_index=True)[1]]  # each feature's first
-
-    penalty = np.log2(np.bincount(cuts.feature, allowed)[cuts.feature[best]])
-    gains = (total_impurity(known[:, best], entropy) - remaining[best] - penalty) / total
-    sizes = np.array([n_left, n_known - n_left, total - n_known])[:, best]
-    for i, gain, information in zip(best, gains, entropy(sizes / total)):
-        yield Split(features[cuts.feature[i]], gain, information, *cuts.place(i))
+    penalty = np.log2(np.bincount(feature, allowed)[feature[best]])
+    gain = (total_impurity(known[:, best], entropy) - remaining[best] - penalty) / total
+    information = entropy(np.array([n_left, n_known - n_left, total - n_known])[:, best] / total)
+    return map(Split, features[feature[best]], gain, information, *halfway(*values[:, best]))

@@ -4,7 +4,7 @@ Tables of counts have a row for each class here, so that sums over classes run a
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -38,32 +38,48 @@ def total_impurity(counts: Matrix, impurity: Impurity) -> Vector:
 
 def impurity_after(left: Matrix, whole: Matrix, impurity: Impurity) -> Vector:
     """The total impurity of both sides of each split, given the class counts on its left."""
-    sides = total_impurity(np.concatenate([left, np.maximum(whole - left, 0)], axis=1), impurity)
-    return sides[: left.shape[1]] + sides[left.shape[1] :]
+    return total_impurity(left, impurity) + total_impurity(np.maximum(whole - left, 0), impurity)
 
 
-class Thresholds(NamedTuple):
-    """The s places at which a node can be split, in order of feature and then of value."""
-
-    feature: Indices  # (s,): a row of `values`
-    last: Indices  # (s,): the position in that row of the last value on the left
-    left: Matrix  # (K, s): the class counts on the left
-    values: Matrix  # each feature's values, sorted
-
-    def place(self, i: int) -> tuple[float, float]:
-        """Threshold i, half way between two values, and its distance from either."""
-        below, above = self.values[self.feature[i], self.last[i] : self.last[i] + 2].tolist()
-        middle = below / 2 + above / 2
-        # Between neighbouring floating-point numbers the middle may be rounded up to the larger.
-        return middle if middle < above else below, above / 2 - below / 2
-
-
-def all_thresholds(columns: Matrix, Y: Matrix) -> Thresholds:
+def all_thresholds(columns: Matrix, Y: Matrix, node: Indices) -> tuple[Any, ...]:
     """Sort each feature (f, m), and keep a running count of the weighted one-hot labels (K, m).
 
-    A threshold can lie between any two different values. Missing values are never on its left.
+    A threshold can lie between any two different values in one node. The patterns are in order
+    of `node` (m,), and are sorted within their nodes. Missing values are never on the left.
+
+    Returns, for each of the s thresholds: its feature, the position of the last pattern on its
+    left, the class counts up to there (K, s), and the values on either side of it (2, s).
     """
-    values = np.sort(columns)
-    feature, last = (values[:, :-1] < values[:, 1:]).nonzero()
-    running = Y.take(columns.argsort(), axis=1).cumsum(axis=2).reshape(len(Y), -1)
-    return Thresholds(feature, last, running.take(feature * Y.shape[1] + last, axis=1), values)
+    order = columns.argsort()
+    if node[-1] > 0:  # the smallest type of integer sorts fastest
+        by_node = node.astype(np.min_scalar_type(node[-1]))[order].argsort(kind="stable")
+        order = np.take_along_axis(order, by_node, axis=1)
+    values = np.take_along_axis(columns, order, axis=1)
+    feature, last = ((values[:, :-1] < values[:, 1:]) & (node[:-1] == node[1:])).nonzero()
+    at = feature * len(node) + last
+    # One running count goes through all the features, so take off what the earlier ones gave.
+    running = running_counts(Y, order.ravel(), at) - feature * Y.sum(axis=1, keepdims=True)
+    return feature, last, running, values.take([at, at + 1])
+
+
+def running_counts(Y: Matrix, order: Indices, at: Indices) -> Matrix:
+    """Y[:, order].cumsum(axis=1)[:, at] for one-hot Y, in a time that does not grow with K."""
+    stretch = np.bincount(at + 1, minlength=len(order)).cumsum()  # how many of `at` came before
+    cell = Y.argmax(axis=0)[order] * (len(at) + 1) + stretch
+    counts = np.bincount(cell, Y.sum(axis=0)[order], minlength=len(Y) * (len(at) + 1))
+    return counts.reshape(len(Y), -1)[:, :-1].cumsum(axis=1)
+
+
+def first_minima(costs: Vector, group: Indices) -> Indices:
+    """The position of the lowest cost in each group, or the first of equals. Infinity is none."""
+    lowest = np.full(group.max(initial=0) + 1, np.inf)
+    np.minimum.at(lowest, group, costs)
+    tied = np.flatnonzero(costs < lowest[group] + TIE)
+    return tied[np.unique(group[tied], return_index=True)[1]]
+
+
+def halfway(below: Vector, above: Vector) -> tuple[Vector, Vector]:
+    """Thresholds with below <= threshold < above, and their distances from either."""
+    middle = below / 2 + above / 2
+    # Between neighbouring floating-point numbers the middle may be rounded up to the larger.
+    return np.where(middle < above, middle, below), above / 2 - below / 2
