@@ -18,8 +18,8 @@ class Race:
     ours and the peer's. `agreement` says in a few words how their results compare.
 
     `group` is "slider" for fitting and then predicting a 150 × 150 grid, "digits" for one fit
-    on the digits, "measure" for a rate or a curve, "search" for a wrapper, and "method" for
-    anything else. `scales` are the sizes that are run.
+    on the digits, "measure" for a rate or a curve, "search" for a wrapper, "large" for a job
+    far beyond a lecture's size, and "method" for anything else. `scales` are the sizes that are run.
     """
 
     name: str

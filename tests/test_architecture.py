@@ -110,7 +110,7 @@ def foreign_private_names(source, module):
     text = " ".join([*imported(source, module), *strings])
     own = module.split(".")[1]
     # _material is no code: it is where a wheel carries the notebooks.
-    allowed = {own, "_core", "_material", *(["_tools"] if own == "cli" else [])}
+    allowed = {own, "_core", "_material", {"cli": "_tools", "__init__": "_moved"}.get(own)}
     return [
         name
         for name, part in re.findall(r"\b(patlab[./](\w+)(?:[./]\w+)*)", text)

@@ -7,7 +7,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.race import Race, grid, largest_gap
+from benchmarks.race import Race, grid, largest_gap, same_labels
 from benchmarks.work import digits, slider
 from patlab.datasets import make_moons
 from patlab.kernels import Gaussian, Linear
@@ -27,6 +27,18 @@ def ridge(scale):
     ours = KernelRidge(kernel=Gaussian(1), fit_intercept=False)
     theirs = kernel_ridge.KernelRidge(kernel="rbf", gamma=1)
     return lambda: ours.fit(X, y).predict(points), lambda: theirs.fit(X, y).predict(points)
+
+
+def large_svm(n_features):
+    """30,000 noisy moons, whose Gram matrix would take 7.2 GB. Further features are noise."""
+
+    def setup(scale):
+        X, y = make_moons(30_000, noise=0.25, random_state=0)
+        X = np.hstack([X, np.random.default_rng(0).normal(0, 0.1, (len(X), n_features - 2))])
+        ours, theirs = SVC(kernel=Gaussian(1)), svm.SVC(gamma=1)
+        return lambda: ours.fit(X, y).predict(X[:500]), lambda: theirs.fit(X, y).predict(X[:500])
+
+    return Race(f"SVM, 30,000 × {n_features}", "scikit-learn", setup, same_labels, "large", (1,))
 
 
 class TheirKernelHebb(BaseEstimator):
@@ -51,6 +63,8 @@ PLANE, PIXELS = Gaussian(1), Gaussian(np.sqrt(64))
 RACES = [
     slider("SVM", SVC(kernel=PLANE), svm.SVC(gamma=1)),
     digits("SVM", SVC(), svm.SVC()),
+    large_svm(2),
+    large_svm(20),
     slider("Linear SVM", SVC(kernel=Linear()), svm.SVC(kernel="linear")),
     digits("Linear SVM", SVC(kernel=Linear()), svm.SVC(kernel="linear")),
     slider("Kernel Hebb", KernelHebb(PLANE), TheirKernelHebb(), "scikit-learn's exact kernel"),

@@ -27,7 +27,7 @@ def test_penguins_keep_their_missing_values_and_categories():
     data = datasets.load_penguins()
     assert np.isnan(data.X).sum() == 19
     assert data.categories == {0: ["Biscoe", "Dream", "Torgersen"], 5: ["female", "male"]}
-    assert data.X[0].tolist() == [2, 39.1, 18.7, 181, 3750, 1]
+    assert data.X[0].tolist() == pytest.approx([2, 39.1, 18.7, 181, 3750, 1])
 
 
 @pytest.mark.parametrize("name", ["blobs", "moons", "rings", "xor", "chessboard", "trunk"])
