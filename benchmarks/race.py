@@ -19,7 +19,7 @@ class Race:
 
     `group` is "slider" for fitting and then predicting a 150 × 150 grid, "digits" for one fit
     on the digits, "measure" for a rate or a curve, "search" for a wrapper, "large" for a job
-    far beyond a lecture's size, and "method" for anything else. `scales` are the sizes that are run.
+    far beyond a lecture's size, and "method" for anything else. `scales` are the sizes to run.
     """
 
     name: str

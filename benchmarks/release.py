@@ -113,7 +113,7 @@ def explorer_rows(path: Path, both: list[Runner]) -> Iterator[Row]:
         return [value(kernel, times) for kernel in both]
 
     for name in value(both[0], "list(_controls.explorers())"):
-        slowest = typical(partial(move_controls, name), seconds=1)
+        slowest = typical(partial(move_controls, name), seconds=2)
         yield "explorers", f"{path.stem[:2]} {name}", *slowest
 
 

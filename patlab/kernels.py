@@ -69,7 +69,7 @@ class Gaussian(BaseEstimator):
     Parameters
     ----------
     sigma : float, optional
-        The distance at which similarity has fallen to 1/e. If it is left open, a method sets
+        The distance at which similarity has fallen to 1/e. If it is not given, a method sets
         it once, in `fit`, to the root mean square distance of the patterns from their mean.
 
     Examples
@@ -109,7 +109,7 @@ def _default_width(X: Data) -> float:
 
 
 class KernelMixin:
-    """For estimators with a `kernel` parameter, where None means a Gaussian of open width.
+    """For estimators with a `kernel` parameter, by default a Gaussian whose width `fit` sets.
 
     List it before BaseEstimator, and call `_fit_kernel(X)` in `fit`.
     """
@@ -137,9 +137,9 @@ class KernelMixin:
             warnings.warn(f"{message} Give one, as in kernel=Gaussian(sigma=2).", stacklevel=4)
 
     def _choose_origin(self, X: Matrix) -> Vector:
-        """The point from which to measure patterns, for a method that no shift can change.
+        """The point from which to measure patterns, for a translation-invariant method.
 
-        Far from zero s·t loses its digits, so the linear kernel measures from the mean.
+        Far from zero s·t loses precision, so the linear kernel measures from the mean.
         """
         return X.mean(axis=0) if isinstance(self.kernel_, Linear) else np.zeros(X.shape[1])
 

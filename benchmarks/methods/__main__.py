@@ -14,7 +14,7 @@ from benchmarks.race import seconds, traced
 
 # Here the peer spends most of its time checking input, so "core" leaves these groups out.
 EASY_WINS = "measure", "search"
-GROUPS = "slider", "digits", "method", *EASY_WINS
+GROUPS = "slider", "digits", "method", "large", *EASY_WINS
 
 
 def main(names: list[str], sizes: list[int] | None, groups: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Moving the origin to the mean pattern, and measuring features in their own units."""
+"""Moving the origin to the mean pattern, and standardising the features."""
 
 import numpy as np
 from scipy import sparse
@@ -38,7 +38,7 @@ def centre(X: Data) -> tuple[Data, Vector, Vector]:
 def standardise(X: Matrix) -> tuple[Matrix, Vector, Vector]:
     """(X - origin) / unit, and that origin and unit, each (n,).
 
-    They are the mean and the standard deviation. A constant feature keeps its own unit.
+    They are the mean and the standard deviation. A constant feature is divided by 1.
     """
     Z, origin, variance = centre(X)
     unit = np.sqrt(np.where(variance > 0, variance, 1))

@@ -16,7 +16,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     _most_copied = 256  # values of a pattern that count towards the size of a block
 
     def _scores(self, X: Matrix) -> Matrix:
-        """A score for each class: (m, n) -> (m, K). Two classes may have one, f(x), in all."""
+        """A score for each class: (m, n) -> (m, K). Two classes may share one column, f(x)."""
         raise NotImplementedError
 
     def _checked_scores(self, X: Data) -> Matrix:
@@ -45,7 +45,7 @@ class DiscriminantClassifier(Classifier):
     """The scores are the values of discriminant functions."""
 
     def decision_function(self, X: Data) -> Matrix:
-        """With two classes f(x), positive for the second, (m,); else a score a class, (m, K)."""
+        """f(x), positive for the second of two classes, (m,); or each class's score, (m, K)."""
         scores = self._checked_scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 

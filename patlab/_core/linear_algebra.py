@@ -9,7 +9,7 @@ from patlab._core.types import Matrix, Vector
 
 EPSILON = float(np.finfo(float).eps)
 # Added to each variance, as a share of the feature's own. A direction in which no class varies
-# is then trusted greatly, as it should be; a pseudo-inverse would ignore it.
+# then gets a large weight, as it should; a pseudo-inverse would ignore it.
 MIN_VARIANCE = 1e-9
 
 

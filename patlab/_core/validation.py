@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from patlab._core.types import Data, Indices, Labels, Matrix, Seed
 
-MEMORY_LIMIT = 4e9  # bytes that one fit may ask for; every limit on size follows from this
+MEMORY_LIMIT = 4e9  # bytes that one fit may ask for; the limits on size follow from this
 LARGEST = 1e140  # sums of squares of anything larger overflow
 
 

@@ -26,13 +26,13 @@ def agglomerate(D: Matrix, linkage: str) -> Matrix:
     """
     m, merges = len(D), []
     np.fill_diagonal(D, np.inf)
-    names, sizes, row_minima = list(range(m)), np.ones(m), D.min(axis=1)
-    for union in range(m, 2 * m - 1):
+    ids, sizes, row_minima = list(range(m)), np.ones(m), D.min(axis=1)
+    for new_id in range(m, 2 * m - 1):
         a, b = closest_pair(D, row_minima)
-        merges.append([*sorted([names[a], names[b]]), D[a, b], sizes[a] + sizes[b]])
+        merges.append([*sorted([ids[a], ids[b]]), D[a, b], sizes[a] + sizes[b]])
         D[a] = D[:, a] = LINKAGES[linkage](D[a], D[b], D[a, b], sizes[a], sizes[b], sizes)
         D[a, a] = D[b] = D[:, b] = np.inf  # row a now stands for the union, and b is gone
-        names[a], sizes[a] = union, sizes[a] + sizes[b]
+        ids[a], sizes[a] = new_id, sizes[a] + sizes[b]
         row_minima[a], row_minima[b] = D[a].min(), np.inf
     return np.array(merges, dtype=float).reshape(-1, 4)
 
@@ -51,30 +51,31 @@ def closest_pair(D: Matrix, row_minima: Vector) -> tuple[int, int]:
 
 
 # Lance and Williams's rules: how far the union of A and B is from each cluster C, given the
-# distances a = d(A, C), b = d(B, C) and ab = d(A, B), and the sizes p, q and r of A, B and C.
+# distances ac = d(A, C), bc = d(B, C) and ab = d(A, B), and the sizes p, q and r of A, B and C.
+# The last two rules hold for squared distances.
 LINKAGES: dict[str, Callable[..., Any]] = {
-    "single": lambda a, b, ab, p, q, r: np.minimum(a, b),
-    "complete": lambda a, b, ab, p, q, r: np.maximum(a, b),
-    "average": lambda a, b, ab, p, q, r: (p * a + q * b) / (p + q),
-    "centroid": lambda a, b, ab, p, q, r: (p * a + q * b - p * q * ab / (p + q)) / (p + q),
-    "ward": lambda a, b, ab, p, q, r: ((p + r) * a + (q + r) * b - r * ab) / (p + q + r),
+    "single": lambda ac, bc, ab, p, q, r: np.minimum(ac, bc),
+    "complete": lambda ac, bc, ab, p, q, r: np.maximum(ac, bc),
+    "average": lambda ac, bc, ab, p, q, r: (p * ac + q * bc) / (p + q),
+    "centroid": lambda ac, bc, ab, p, q, r: (p * ac + q * bc - p * q * ab / (p + q)) / (p + q),
+    "ward": lambda ac, bc, ab, p, q, r: ((p + r) * ac + (q + r) * bc - r * ab) / (p + q + r),
 }
 
 
 def cut_tree(children: Indices, k: int) -> Indices:
     """The clusters after the first m - k merges, numbered in order of their first patterns."""
     m = len(children) + 1
-    top = list(range(2 * m - k))
+    root = list(range(2 * m - k))
     for union, (a, b) in reversed(list(enumerate(children[: m - k].tolist(), start=m))):
-        top[a] = top[b] = top[union]
+        root[a] = root[b] = root[union]
     numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(node, len(numbers)) for node in top[:m]])
+    return np.array([numbers.setdefault(node, len(numbers)) for node in root[:m]])
 
 
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):
     """Start with every pattern alone, and keep joining the two closest clusters.
 
-    It takes memory in proportion to m², and on ordinary data time too.
+    Its memory grows as m², and on ordinary data so does its time.
 
     Parameters
     ----------
@@ -125,7 +126,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         check_choice("linkage", self.linkage, LINKAGES)
         check_cut(len(X), self.n_clusters, self.distance_threshold, "distance_threshold")
         check_memory("Agglomerative clustering", len(X))
-        squared = self.linkage in ("centroid", "ward")  # their rules hold for squared distances
+        squared = self.linkage in ("centroid", "ward")
         D = cdist(X, X, "sqeuclidean" if squared else "euclidean")
         self.linkage_matrix_ = tree = agglomerate(D, self.linkage)
         if squared:

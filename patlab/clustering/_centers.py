@@ -1,4 +1,4 @@
-"""What the methods that stand for each cluster by one point have in common."""
+"""What the methods that represent each cluster by a centre have in common."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -89,7 +89,8 @@ def best_run(
 ) -> Run:
     """Follow `steps()` from `n_init` starts, or from one if it is not `random`, and keep the best.
 
-    It goes into the model's `history_`. A step holds `size` numbers, and ends in the objective.
+    It goes into the model's `history_`. A step holds `size` numbers, and its last field is
+    the objective.
     """
     check_integer("n_init", model.n_init)
     count = model.n_init if random else 1

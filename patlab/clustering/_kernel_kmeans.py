@@ -35,7 +35,7 @@ def mean_coefficients(labels: Indices, k: int) -> Matrix:
 
 
 def squared_lengths(alpha: Matrix, products: Matrix) -> Vector:
-    """‖μ‖² = αᵀKα for each mean, given Kα. An empty cluster's is infinitely far away."""
+    """‖μ‖² = αᵀKα for each mean, given Kα. It is infinite for an empty cluster."""
     return np.where(alpha.any(axis=0), (alpha * products).sum(axis=0), np.inf)
 
 
@@ -78,7 +78,7 @@ class KernelKMeans(KernelMixin, ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     labels_ : array of shape (m,)
     inertia_ : float
     n_iter_ : int

@@ -24,6 +24,7 @@ def lloyd(X: Matrix, centers: Matrix) -> Iterator["Step"]:
 def cluster_means(X: Matrix, labels: Indices, k: int, squared_errors: Matrix) -> Matrix:
     """Each cluster's mean. An empty cluster takes the pattern farthest from its own centre."""
     sizes = np.bincount(labels, minlength=k)
+    # members[j, i] is 1 if pattern i is in cluster j, so members @ X sums each cluster.
     members = csc_array((np.ones(len(X)), labels, np.arange(len(X) + 1)), shape=(k, len(X)))
     means = members @ X / np.maximum(sizes, 1)[:, None]
     if n_empty := np.count_nonzero(sizes == 0):
@@ -32,8 +33,8 @@ def cluster_means(X: Matrix, labels: Indices, k: int, squared_errors: Matrix) ->
 
 
 def lloyd_to_tolerance(X: Matrix, centers: Matrix, tolerance: float) -> Iterator["Step"]:
-    """Stop sooner: when the inertia stops falling, or the centres hardly move and none is empty."""
-    previous = Step(centers + np.inf, np.inf)
+    """`lloyd`, until the inertia stops falling, or the centres settle with no cluster empty."""
+    previous = Step(centers + np.inf, np.inf)  # so that the first step cannot stop the run
     for step in lloyd(X, centers):
         yield step
         moved = np.sum((step.centers - previous.centers) ** 2)

@@ -82,7 +82,7 @@ def log_inertias(X: Matrix, ks: Indices, n_init: int, rng: np.random.Generator) 
     return np.log([model.fit(X).inertia_ for model in models])
 
 
-def first_good_enough(gaps: Vector, errors: Vector) -> int:
+def one_standard_error_rule(gaps: Vector, errors: Vector) -> int:
     """The least k with Gap(k) ≥ Gap(k + 1) - error(k + 1), or else the largest k."""
     return int(np.append(gaps[:-1] >= gaps[1:] - errors[1:], True).argmax()) + 1
 
@@ -148,4 +148,4 @@ def gap_statistic(
     references = np.array([log_inertias(noise, ks, n_init, rng) for noise in noises])
     expected = references.mean(axis=0)
     gaps, errors = expected - observed, references.std(axis=0) * np.sqrt(1 + 1 / n_references)
-    return Gap(first_good_enough(gaps, errors), ks, gaps, errors, observed, expected)
+    return Gap(one_standard_error_rule(gaps, errors), ks, gaps, errors, observed, expected)

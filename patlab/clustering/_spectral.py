@@ -79,7 +79,7 @@ class SpectralClustering(KernelMixin, ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    kernel_ : the kernel with its width settled, unless `n_neighbors` is given
+    kernel_ : the kernel, with the width that was used, unless `n_neighbors` is given
     affinity_matrix_ : array of shape (m, m)
         A, with a diagonal of zeros.
     eigenvalues_ : array of shape (min(k + 8, m),)

@@ -75,7 +75,7 @@ class SupportVectorClustering(KernelMixin, ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     labels_ : array of shape (m,)
     n_clusters_ : int
     radius_ : float
@@ -134,7 +134,7 @@ class SupportVectorClustering(KernelMixin, ClusterMixin, BaseEstimator):
 
     def decision_function(self, X: Data) -> Vector:
         """R² - ‖Φ(x) - centre‖², which is positive inside the sphere: (p, n) -> (p,)."""
-        return self._depth(check_query(self, X))
+        return self._decision_values(check_query(self, X))
 
     def predict(self, X: Data) -> Indices:
         """-1 outside the sphere; inside, the cluster of the nearest member: (p, n) -> (p,)."""
@@ -150,15 +150,15 @@ class SupportVectorClustering(KernelMixin, ClusterMixin, BaseEstimator):
         # A pattern's squared distance from the centre is twice its residual, plus αᵀKα.
         alpha, self._level = solution.alpha, 2 * unit * solution.offset
         self.radius_ = float(np.sqrt(max(self._level + alpha @ K @ alpha, 0)))
-        # The surface is known only so well, and the patterns on it count as inside.
+        # The radius is only as exact as SMO's tolerance, so patterns that close count as inside.
         self._slack = 2 * unit * max(self.tol, solution.history[-1].violation)
         self.n_iter_, self.history_ = solution.n_iter, solution.history
         return alpha
 
-    def _depth(self, X: Matrix) -> Vector:
+    def _decision_values(self, X: Matrix) -> Vector:
         X, stored = X - self._origin, self.support_vectors_ - self._origin
         own = 1.0 if isinstance(self.kernel_, Gaussian) else gram_diagonal(self.kernel_, X)
         return self._level + 2 * expansion(self.kernel_, X, stored, self.dual_coef_) - own
 
     def _inside(self, X: Matrix) -> Mask:
-        return self._depth(X) >= -self._slack
+        return self._decision_values(X) >= -self._slack

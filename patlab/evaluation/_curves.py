@@ -114,7 +114,7 @@ def average_precision_score(y: Data, scores: Data, pos_label: Any = None) -> flo
 
 
 def gini_coefficient(y: Data, scores: Data, pos_label: Any = None) -> float:
-    """M/O: the area from the diagonal to the lift curve, over that of the ideal ranking.
+    """The area between the lift curve and the diagonal, divided by that of the ideal ranking.
 
     It equals 2·AUC - 1, so it is negative for a ranking that is worse than chance.
 

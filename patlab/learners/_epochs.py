@@ -66,7 +66,7 @@ class PerceptronTraining(DiscriminantClassifier):
     def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
         """Visit a batch once, in its order. The first call needs `classes`, every label."""
         if isinstance(self.class_weight, str):
-            raise ValueError("partial_fit cannot foresee class sizes: give class_weight as a dict.")
+            raise ValueError("Class sizes are unknown in advance: give class_weight as a dict.")
         X, codes, first = check_batch(self, X, y, classes)
         self._run(self._begin(X, codes, first), np.arange(len(codes)))
         return self._finish(self.average)

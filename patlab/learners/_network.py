@@ -84,6 +84,8 @@ class MLPClassifier(SparseInputMixin, BayesClassifier):
     ['same', 'differ', 'differ', 'same']
     """
 
+    _learnt = "coefs_"
+
     def __init__(
         self,
         hidden_layer_sizes: int | Sequence[int] = (100,),
@@ -191,7 +193,7 @@ class MLPClassifier(SparseInputMixin, BayesClassifier):
         self._check_parameters()
         X, codes, first = check_batch(self, X, y, classes)
         Y, loss = targets_and_loss(codes, len(self.classes_))
-        if first or not hasattr(self, "coefs_"):
+        if first:
             self._keep(self._restart(X.shape[1], Y.shape[1], np.zeros_like(self.classes_, int)), [])
         counts = self._counts + np.bincount(codes, minlength=len(self.classes_))
         by_class = class_weights(self.class_weight, self.classes_, counts)

@@ -12,9 +12,11 @@ def check_batch(estimator: Any, X: Data, y: Data, classes: Data) -> tuple[Matrix
     """Validate a batch for `partial_fit`: X as floats, y as codes, and whether it is the first.
 
     The first call sets `classes_`, from `classes`, since a batch need not hold every class.
+    A call that was refused does not count, so the test is for what training leaves behind:
+    `intercept_`, or the attribute that the estimator names in `_learnt`.
     """
-    first = not hasattr(estimator, "classes_")
-    if first and classes is None:
+    first = not hasattr(estimator, getattr(estimator, "_learnt", "intercept_"))
+    if classes is None and not hasattr(estimator, "classes_"):
         raise ValueError("The first call of partial_fit needs classes, a list of every label.")
     known = estimator.classes_ if classes is None else encode_classes(classes)[0]
     if not first and not np.array_equal(known, estimator.classes_):

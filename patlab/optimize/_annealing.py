@@ -11,8 +11,8 @@ from patlab.optimize._random_search import (
     Cost,
     Minimum,
     Variation,
-    comparable,
-    lowest_along,
+    best_visited,
+    check_cost,
 )
 
 
@@ -79,5 +79,5 @@ def simulated_annealing(
     check_real("cooling", cooling, high=1, strict=True)
     check_integer("n_steps", n_steps)
     rng = generator(random_state)
-    path = anneal(lambda x: comparable(cost(x)), start, neighbour, temperature, cooling, rng)
-    return lowest_along(path, n_steps)
+    path = anneal(lambda x: check_cost(cost(x)), start, neighbour, temperature, cooling, rng)
+    return best_visited(path, n_steps)

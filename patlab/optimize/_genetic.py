@@ -7,7 +7,7 @@ import numpy as np
 
 from patlab._core.types import Seed
 from patlab._core.validation import check_integer, generator
-from patlab.optimize._random_search import Candidate, Minimum, Variation, comparable, lowest_along
+from patlab.optimize._random_search import Candidate, Minimum, Variation, best_visited, check_cost
 
 Crossover: TypeAlias = Callable[[Candidate, Candidate, np.random.Generator], Candidate]
 
@@ -80,10 +80,10 @@ def genetic_algorithm(
 
     def costs_of(candidates: list[Candidate]) -> list[float]:
         values = cost(candidates) if vectorized else map(cost, candidates)
-        costs = [comparable(value) for value in values]
+        costs = [check_cost(value) for value in values]
         if len(costs) != len(candidates):
             raise ValueError(f"cost gave {len(costs)} values for {len(candidates)} candidates.")
         return costs
 
     path = evolve(costs_of, members, crossover, mutate, generator(random_state))
-    return lowest_along(path, n_generations)
+    return best_visited(path, n_generations)

@@ -67,7 +67,7 @@ def descend(
             best, lowest = step, watched
 
         if step.steepness <= tol or step.epoch - last_gain >= patience:
-            # Patience also runs out on a risk that is rising, and that is no minimum.
+            # A rising risk also stops improving, but that is divergence.
             risen = patience < np.inf and step.risk > 2 * abs(risks[0])
             outcome = "diverged" if risen else "converged"
         elif step.epoch == max_iter:
@@ -160,10 +160,12 @@ def gradient_descent(
     else:
         check_integer("n_patterns", n_patterns)
         steps = stochastic_steps(objective, w, update, n_patterns, batch_size, random_state)
-    waits = tol is not None and (n_patterns is not None or monitor is not None)
-    least_gain = -np.inf if tol is None else tol
+    uses_patience = tol is not None and (n_patterns is not None or monitor is not None)
+    min_improvement = -np.inf if tol is None else tol
     with np.errstate(over="ignore", invalid="ignore"):  # overflow is reported as divergence
-        descent = descend(steps, max_iter, least_gain, patience if waits else np.inf, monitor)
+        descent = descend(
+            steps, max_iter, min_improvement, patience if uses_patience else np.inf, monitor
+        )
 
     if warn and descent.outcome == "diverged":
         message = f"Gradient descent diverged after {descent.n_iter:,} epochs. Lower eta."

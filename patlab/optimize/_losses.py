@@ -36,7 +36,7 @@ def margins(y: Data, f: Data) -> tuple[Matrix, Matrix]:
 
 
 def zero_one_loss(y: Data, f: Data) -> LossAndSlope:
-    """1 where the decision is wrong, for labels ±1. An output of exactly 0 decides for +1.
+    """1 where the decision is wrong, for labels ±1. Here an output of exactly 0 means +1.
 
     >>> zero_one_loss([1, -1, -1], [0.5, 0.5, 0])
     LossAndSlope(value=array([0., 1., 1.]), slope=array([0., 0., 0.]))

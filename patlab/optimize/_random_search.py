@@ -36,14 +36,14 @@ class Minimum:
     history: list[Visit] = field(repr=False)
 
 
-def comparable(cost: float) -> float:
+def check_cost(cost: float) -> float:
     """A cost as a float. NaN is refused, since it is neither better nor worse than anything."""
     if math.isnan(cost):
         raise ValueError("cost returned NaN, which cannot be compared. Use inf for 'forbidden'.")
     return float(cost)
 
 
-def lowest_along(path: Iterator[tuple[Candidate, float]], n_steps: int) -> Minimum:
+def best_visited(path: Iterator[tuple[Candidate, float]], n_steps: int) -> Minimum:
     """Follow a search for so many steps, and keep the candidate of lowest cost."""
     recorder: Recorder[Visit] = Recorder()
     best = Visit(0, *next(path))

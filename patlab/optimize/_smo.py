@@ -18,7 +18,10 @@ TINY = 1e-12  # guards against a division by zero, and against rounding
 def pair_steps(
     K: Data, target: Vector, low: Vector, high: Vector, alpha: Vector, tol: float
 ) -> Iterator["Step"]:
-    """Raise one dual coefficient and lower another by as much, until no such pair gains."""
+    """Raise one dual coefficient and lower another by as much, until no such pair gains.
+
+    This maximises target·α - αᵀKα/2 with low ≤ α ≤ high. For an SVM the target is y.
+    """
     residual, diagonal = target - K @ alpha, K.diagonal().copy()
     while True:
         may_rise = np.where(alpha < high, residual, -np.inf)
@@ -28,7 +31,8 @@ def pair_steps(
         if may_rise[i] - lowest <= tol:  # the optimality (KKT) conditions hold
             return
 
-        # Moving s from j to i gains slope·s - (distance·s)²/2, at most (slope/distance)²/2.
+        # With distance = ‖Φ(xᵢ) - Φ(xⱼ)‖, moving an amount s from j to i
+        # gains slope·s - (distance·s)²/2, at most (slope/distance)²/2.
         slope = residual[i] - may_fall
         distance = np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * K[i], TINY))
         j = (slope / distance).argmax()

@@ -46,7 +46,8 @@ class Autoencoder(Reduction):
     max_iter : int
         The cap on epochs, which are passes through the patterns.
     tol : float or None
-        Stop when 30 epochs have not rebuilt this much more of the total variance. None asks for
+        Stop when the error, as a share of the total variance, has not fallen by this for 30
+        epochs. None asks for
         exactly `max_iter` epochs.
     random_state : int, optional
         Chooses the first weights and the order of the patterns.

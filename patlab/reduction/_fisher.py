@@ -79,8 +79,8 @@ class FisherDiscriminant(FisherProjection):
     """Project on the directions w with the largest ratio J(w) = wᵀS_B w / wᵀS_W w.
 
     S_B is the covariance of the class means and S_W the covariance within classes. K classes
-    give at most K - 1 directions. It also classifies, by taking the projected classes for round
-    Gaussians. No n × n matrix is formed if m < n.
+    give at most K - 1 directions. It also classifies, by modelling the projected classes as
+    spherical Gaussians. No n × n matrix is formed if m < n.
 
     Parameters
     ----------

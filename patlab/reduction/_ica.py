@@ -57,7 +57,7 @@ CONTRASTS = {"logcosh": logcosh, "cube": cube}
 def whitening_matrix(centred: Matrix, variances: Vector, q: int | None) -> Matrix:
     """V (q, n) such that XVᵀ has the identity for covariance; by default q is the rank of X."""
     m, n = centred.shape
-    # The rank is judged in standard units, or a feature in small units would pass for nothing.
+    # Find the rank on standardised features, or one with small values would look constant.
     units = np.sqrt(np.where(variances > 0, variances, 1))
     variances, axes = principal_axes(centred / units, min(m - 1, n))
     rank = int(np.sum(variances > 1e-12 * variances[0]))

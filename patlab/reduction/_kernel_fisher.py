@@ -29,7 +29,7 @@ class KernelFisherDiscriminant(KernelMixin, FisherProjection):
     """Fisher's discriminant of the mapped patterns Φ(x), computed from their kernel matrix.
 
     A direction is w = Σ αⱼ Φ(xⱼ), and it maximises wᵀS_B w / (wᵀS_W w + r‖w‖²). K classes give
-    at most K - 1 directions. It also classifies, by taking the projected classes for round
+    at most K - 1 directions. It also classifies, by modelling the projected classes as spherical
     Gaussians.
 
     Parameters
@@ -49,7 +49,7 @@ class KernelFisherDiscriminant(KernelMixin, FisherProjection):
         The α of each direction, for the centred kernel.
     fisher_ratios_ : array of shape (q,)
         The ratio that each direction reaches.
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     classes_, priors_ : arrays of shape (K,)
 
     Examples
@@ -79,7 +79,7 @@ class KernelFisherDiscriminant(KernelMixin, FisherProjection):
             shares, alphas = dual_directions(K, codes, q, penalty)
         except LinAlgError:
             raise ValueError(
-                "The kernel matrix has a negative eigenvalue, so it holds no dot products. "
+                "The kernel is not positive semidefinite: K has a negative eigenvalue. "
                 "Use another kernel, or raise ridge."
             ) from None
 

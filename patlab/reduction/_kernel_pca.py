@@ -43,7 +43,7 @@ class KernelPCA(KernelMixin, Reduction):
         Each is m times the variance of its component.
     eigenvectors_ : array of shape (m, q)
         Unit columns, each with its largest entry positive.
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     n_components_ : int
 
     Examples
@@ -74,7 +74,7 @@ class KernelPCA(KernelMixin, Reduction):
                 "Are the patterns all alike, or is the kernel far too wide?"
             )
         if space.is_indefinite(K):
-            message = "The kernel matrix has a negative eigenvalue, so it holds no dot products."
+            message = "The kernel is not positive semidefinite: K has a negative eigenvalue."
             warnings.warn(f"{message} Keeping {q} of its positive components.", stacklevel=2)
         elif q < (self.n_components or q):
             message = f"The centred kernel matrix has rank {q}"

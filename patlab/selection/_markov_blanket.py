@@ -42,7 +42,7 @@ def eliminate(
 
 
 class Removal(NamedTuple):
-    """A feature, the blanket that covers it, and the bits about the class that go with it."""
+    """A feature, the blanket that covers it, and the information lost with it, in bits."""
 
     feature: int
     blanket: tuple[int, ...]

@@ -10,7 +10,8 @@ def signal_to_noise(X: Data, y: Data) -> Vector:
     """Score each feature by |μ₊ - μ₋| / (σ₊ + σ₋), from the two classes' means and spreads.
 
     With more classes, each is set against all the rest, and the feature gets its best score.
-    A constant feature scores 0, and one that varies only between the two sides scores infinity.
+    A constant feature scores 0, and one that is constant within each class but differs between
+    them scores infinity.
 
     Parameters
     ----------

@@ -34,7 +34,7 @@ class ProbeSelector(Selector):
         Takes X and y and returns a score for each feature, higher for a better one.
     alpha : float
         The share of the probes that may pass the cut, and so about the share of the useless
-        features that will. It cannot be smaller than one probe in all.
+        features that will. It must be at least 1/(number of probes + 1).
     n_shuffles : int
         Each shuffle gives n probes, and costs one call of `score_func`.
     random_state : int, optional

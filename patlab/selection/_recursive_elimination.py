@@ -90,7 +90,7 @@ class RFE(SelectorAroundLearner):
             if len(values) != len(kept):
                 raise ValueError(
                     f"The learner has {len(values)} weights for {len(kept)} features, "
-                    "so RFE cannot tell which is whose."
+                    "so RFE cannot match weights to features."
                 )
             return values
 

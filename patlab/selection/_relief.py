@@ -1,4 +1,4 @@
-"""Relief: a good feature differs between neighbours of unlike class, and not of like class."""
+"""Relief: a good feature differs between neighbours of different classes, not within a class."""
 
 import numpy as np
 

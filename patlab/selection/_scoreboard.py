@@ -16,7 +16,7 @@ Subset: TypeAlias = tuple[int, ...]  # column numbers, in rising order
 Score: TypeAlias = Callable[[Subset], float]
 
 QUIET_SECONDS = 5.0  # a search that ends sooner shows no progress bar
-TASK = 32  # the most subsets that a worker is sent at once
+BATCH_SIZE = 32  # the most subsets that a worker is sent at once
 
 
 class Scored(NamedTuple):
@@ -112,7 +112,7 @@ class Scoreboard:
         workers = effective_n_jobs(self._n_jobs) if len(subsets) > 1 else 1
         if workers == 1:
             return map(self._score, subsets)
-        batch = min(TASK, math.ceil(len(subsets) / workers))
+        batch = min(BATCH_SIZE, math.ceil(len(subsets) / workers))
         parallel = Parallel(self._n_jobs, batch_size=batch, return_as="generator")
         return parallel(delayed(self._score)(subset) for subset in subsets)
 

@@ -24,7 +24,7 @@ def walk(board: Scoreboard, subset: Subset, size: int) -> Subset:
 
 
 def floating_step(board: Scoreboard, subset: Subset) -> Subset:
-    """Add the best feature, then remove features for as long as that sets a record."""
+    """Add the best feature, then remove features while that beats the best of the smaller size."""
     subset = board.visit(best_addition(board, subset))
     while len(subset) > 2:
         record = board.best_by_size[len(subset) - 1].score
@@ -126,8 +126,8 @@ def floating_search(
     """Search forwards, but step back whenever that beats the best subset of the smaller size.
 
     This is the forward floating search of Pudil, Novovičová and Kittler. It also tries to step
-    back on reaching `size`. Each step back raises a record, so it must end. The arguments and
-    the result are those of `forward_search`.
+    back on reaching `size`. Each step back improves the best score of some size, so it must end.
+    The arguments and the result are those of `forward_search`.
 
     Examples
     --------

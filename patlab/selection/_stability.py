@@ -101,7 +101,7 @@ def selection_stability(
 
 
 def _are_classes(y: Labels, selector: Any) -> bool:
-    """Whole numbers may be a regression's targets, and a class of one cannot be shared out."""
+    """Whole numbers may be a regression's targets, and a class of one cannot be stratified."""
     if hasattr(selector, "estimator") and is_regressor(selector.estimator):
         return False
     return np.unique(y, return_counts=True)[1].min() > 1 and type_of_target(y) != "continuous"

@@ -60,6 +60,8 @@ class GaussianNB(Accumulating, SparseInputMixin, BayesClassifier):
            [6.]])
     """
 
+    _learnt = "theta_"
+
     def __init__(self, priors: Data = None, var_smoothing: float = 0.03) -> None:
         self.priors = priors
         self.var_smoothing = var_smoothing
@@ -114,6 +116,7 @@ class BernoulliNB(Accumulating, SparseInputMixin, BayesClassifier):
     array([[0.75, 0.25]])
     """
 
+    _learnt = "feature_log_prob_"
     class_count_: Vector
     feature_count_: Matrix
 

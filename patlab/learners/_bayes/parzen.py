@@ -33,7 +33,7 @@ class ParzenClassifier(BayesClassifier):
     """Estimate each class's density as the mean of Gaussian windows on its patterns.
 
     p(x | class) is the mean of N(x; xᵢ, h²I) over the patterns xᵢ of the class. A narrow window
-    gives the nearest neighbour's answer. Distances depend on units, so standardise unlike
+    gives the nearest neighbour's answer. Distances depend on units, so standardise the
     features.
 
     Parameters

@@ -1,4 +1,7 @@
-"""Hebb's rule in dual form, also called the method of potential functions."""
+"""Hebb's rule in dual form, also called the method of potential functions.
+
+f(x) = Σ αᵢ k(xᵢ, x) + b,  where αᵢ = yᵢ / (the size of pattern i's class)
+"""
 
 from typing import Self
 
@@ -13,16 +16,17 @@ from patlab.learners._online import Accumulating
 from patlab.learners._targets import one_row_for_two
 
 
-def dual_hebb(codes: Indices, totals: Vector) -> tuple[Matrix, Vector]:
+def dual_hebb(codes: Indices, kernel_sums: Vector) -> tuple[Matrix, Vector]:
     """α (K, m) and b (K,) for which Σ αᵢ k(xᵢ, x) + b is highest for the nearest class mean μ.
 
-    `totals` holds each class's sum of k over all its pairs: its size squared, times ‖μ‖².
+    A class's α is 1/(its size) for its own patterns. Subtracting 1/m shifts all scores equally.
+    `kernel_sums` has each class's sum of k over all its pairs: its size squared, times ‖μ‖².
     """
-    members = one_hot(codes, len(totals)).T
+    members = one_hot(codes, len(kernel_sums)).T
     sizes = np.maximum(members.sum(axis=1), 1)
     alpha = members / sizes[:, None] - 1 / len(codes)
     # A class that no batch has shown yet has no mean, and must not win.
-    return alpha, np.where(members.any(axis=1), -totals / (2 * sizes**2), -np.inf)
+    return alpha, np.where(members.any(axis=1), -kernel_sums / (2 * sizes**2), -np.inf)
 
 
 class KernelHebb(Accumulating, KernelMixin, DiscriminantClassifier):
@@ -41,7 +45,7 @@ class KernelHebb(Accumulating, KernelMixin, DiscriminantClassifier):
     Attributes
     ----------
     classes_ : array of shape (K,)
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     X_fit_ : array of shape (m, n)
     dual_coef_, intercept_ : arrays of shapes (K, m) and (K,)
         α and b of each class, where α leads from the mean of all patterns to that of the class.

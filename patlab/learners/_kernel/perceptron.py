@@ -23,7 +23,7 @@ def dual_epoch(K: Matrix, y: Vector, alpha: Vector, f: Vector, order: Indices) -
     for i in order:
         if y[i] * f[i] <= 0:
             alpha[i] += y[i]
-            f += y[i] * (K[i] + 1)
+            f += y[i] * (K[i] + 1)  # the 1 is for the change in b
             mistakes.append(i)
     return mistakes
 
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 class KernelPerceptron(KernelMixin, PerceptronTraining):
     """Visit the patterns in turn, and after a mistake on xᵢ set αᵢ ← αᵢ + yᵢ and b ← b + yᵢ.
 
-    The discriminant is f(x) = Σ αᵢ k(xᵢ, x) + b, and only patterns that were mistaken are kept.
+    The discriminant is f(x) = Σ αᵢ k(xᵢ, x) + b, and only misclassified patterns are kept.
     With the `Linear` kernel this takes the same steps as `Perceptron`. More classes get a
     neuron each, trained against the rest. It holds the Gram matrix of a batch.
 
@@ -49,9 +49,9 @@ class KernelPerceptron(KernelMixin, PerceptronTraining):
     max_iter : int
         The most epochs, or passes through the patterns. One without a mistake ends the training.
     n_iter_no_change : int or None
-        Give up quietly when this many epochs in a row bring no new low in the mistakes.
+        Stop, without a warning, when this many epochs in a row do not reduce the mistakes.
     average : bool
-        Unless `fit` ends with an epoch without a mistake, answer with the mean α of all visits.
+        Unless `fit` ends with an epoch without a mistake, predict with α averaged over all visits.
     shuffle : bool
         Let `fit` visit the patterns in a new random order in each epoch.
     class_weight : dict or "balanced", optional
@@ -61,7 +61,7 @@ class KernelPerceptron(KernelMixin, PerceptronTraining):
     Attributes
     ----------
     classes_ : array of shape (K,)
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     support_, support_vectors_ : arrays of shapes (s,) and (s, n)
         The patterns whose α is not 0: their positions among all that were given, and their rows.
     dual_coef_, intercept_ : arrays of shapes (K, s) and (K,), with one row for two classes

@@ -17,7 +17,7 @@ def dual_ridge(K: Matrix, Y: Matrix, penalty: float, with_bias: bool) -> tuple[M
     solved = solve_regularised(K, penalty, np.column_stack([Y, np.ones(len(K))]))
     u, v = solved[:, :-1], solved[:, -1:]
     # α = (K + λI)⁻¹(y - b) = u - bv, so Σα = 0 gives b = Σu/Σv.
-    b = with_bias * u.sum(axis=0) / v.sum()
+    b = u.sum(axis=0) / v.sum() if with_bias else np.zeros(u.shape[1])
     return u - b * v, b
 
 
@@ -38,7 +38,7 @@ class KernelRidge(KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     Attributes
     ----------
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     X_fit_ : array of shape (m, n)
     dual_coef_ : array of the shape of y
     intercept_ : float, or one for each column of y
@@ -72,8 +72,8 @@ class KernelRidge(KernelMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
             alpha, b = dual_ridge(gram(kernel, moved, moved), y, self.alpha, self.fit_intercept)
         except np.linalg.LinAlgError:
             raise ValueError(
-                "K + alpha·I has an eigenvalue that is not positive. Either the kernel is not a "
-                "dot product, or alpha is lost in rounding: raise it, or scale the features."
+                "K + alpha·I has an eigenvalue that is not positive. Either the kernel is not "
+                "positive semidefinite, or alpha is too small: raise it, or scale the features."
             ) from None
         self.X_fit_, self.dual_coef_ = X, alpha.reshape(y.shape)
         self._bias = b if y.ndim > 1 else b[0]

@@ -26,11 +26,12 @@ def train_svm(kernel: Kernel, X: Data, y: Vector, C: Vector, **options: Any) -> 
     Our α carries its label's sign; most books write it as yᵢαᵢ with αᵢ ≥ 0.
     """
     K = gram(kernel, X, X) if len(y) ** 2 <= CACHE else KernelRows(kernel, X)
+    # α lies in [0, C] where y = +1, and in [-C, 0] where y = -1.
     return smo(K, target=y, low=np.minimum(C * y, 0), high=np.maximum(C * y, 0), **options)
 
 
 def one_against_one(f: Matrix, first: Matrix, second: Matrix) -> Matrix:
-    """The votes that each class wins, plus under a third of a vote to settle ties.
+    """The votes that each class wins, plus a term between -1/3 and 1/3 that breaks ties.
 
     f (m, P) has a column for each pair of classes, positive for its second. `first` and
     `second` (P, K) mark the classes of each pair. The result is (m, K).
@@ -63,7 +64,7 @@ class SVC(KernelMixin, SparseInputMixin, DiscriminantClassifier):
     Attributes
     ----------
     classes_ : array of shape (K,)
-    kernel_ : the kernel, with its width settled
+    kernel_ : the kernel, with the width that was used
     support_, support_vectors_ : arrays of shapes (s,) and (s, n)
         The positions and the rows of the support vectors.
     n_support_ : array of shape (K,)

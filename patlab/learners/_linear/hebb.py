@@ -1,4 +1,10 @@
-"""Hebb's rule: a weight grows whenever its input and its neuron are active together."""
+"""Hebb's rule: a weight grows whenever its input and its neuron are active together.
+
+    for each pattern x with label y:  w ← w + η y x
+
+The order does not matter, and with η = 1/(the size of the pattern's class) the sum is the
+difference of the two class means. So the means are computed directly, a batch at a time.
+"""
 
 from typing import Self
 
@@ -28,7 +34,7 @@ class HebbClassifier(Accumulating, SparseInputMixin, DiscriminantClassifier):
     With two classes w = Σ yᵢxᵢ/mᵢ, where yᵢ is ±1 and mᵢ is the size of pattern i's class: the
     difference of the class means. The bias is that of naive Bayes with one variance σ² for all
     features and classes, so with equal priors the nearest mean wins. Correlations are ignored
-    and units matter, so standardise unlike features. X may be sparse.
+    and units matter, so standardise the features. X may be sparse.
 
     Parameters
     ----------

@@ -147,7 +147,7 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
         return self
 
     def partial_fit(self, X: Data, y: Data, classes: Data = None) -> Self:
-        """One epoch of stochastic gradient descent through these patterns, in their order.
+        """One epoch of Adam on mini-batches of these patterns, in their order.
 
         The first call needs `classes`. The penalty and "balanced" weights are those that `fit`
         would use on all the patterns seen so far.
@@ -155,7 +155,7 @@ class LogisticRegression(SparseInputMixin, BayesClassifier):
         self._check_parameters()
         X, codes, first = check_batch(self, X, y, classes)
         Y, loss = targets_and_loss(codes, len(self.classes_))
-        if first or not hasattr(self, "coef_"):
+        if first:
             self._restart(X.shape[1], Y.shape[1], np.zeros(len(self.classes_), dtype=int))
         counts = self._counts + np.bincount(codes, minlength=len(self.classes_))
         weights = class_weights(self.class_weight, self.classes_, counts)[codes]

@@ -1,4 +1,7 @@
-"""The perceptron: Hebb's rule, applied only to the patterns that it gets wrong."""
+"""The perceptron: Hebb's rule, applied only to the patterns that it gets wrong.
+
+The loop over epochs, which the dual form shares, is in learners/_epochs.py.
+"""
 
 from functools import partial
 from itertools import pairwise
@@ -57,10 +60,10 @@ class Perceptron(SparseInputMixin, PerceptronTraining):
     max_iter : int
         The most epochs, or passes through the patterns. One without a mistake ends the training.
     n_iter_no_change : int or None
-        Give up quietly when this many epochs in a row bring no new low in the number of
+        Stop, without a warning, when this many epochs in a row do not reduce the number of
         mistakes. That can happen with a narrow margin too: None goes on to the cap.
     average : bool
-        Unless `fit` ends with an epoch without a mistake, answer with the mean of the weights
+        Unless `fit` ends with an epoch without a mistake, predict with the mean of the weights
         over all visits, which is far steadier than the last weights.
     shuffle : bool
         Let `fit` visit the patterns in a new random order in each epoch.

@@ -47,7 +47,9 @@ def ridge_by_svd(X: Matrix, Y: Matrix, alpha: float) -> Matrix:
     return Vt[real].T @ (factors[:, None] * (U[:, real].T @ Y)) / unit[:, None]
 
 
-def ridge_by_products(X: LinearOperator, Y: Matrix, alpha: float, variance: Vector) -> Matrix:
+def ridge_by_conjugate_gradients(
+    X: LinearOperator, Y: Matrix, alpha: float, variance: Vector
+) -> Matrix:
     """The same W by conjugate gradients, which only ever multiplies X by a vector."""
     (m, n), Xt = X.shape, X.T
     # Solve for unit·w, or the tolerance would be met as soon as the largest features are fitted.
@@ -96,7 +98,7 @@ class Ridge(SparseInputMixin, MultiOutputMixin, RegressorMixin, BaseEstimator):
             check_memory("Ridge regression", min(X.shape), "patterns or features", matrices=5)
         Z, origin, variance = centre(X)
         if sparse.issparse(X):
-            W = ridge_by_products(Z, Y, self.alpha, variance)
+            W = ridge_by_conjugate_gradients(Z, Y, self.alpha, variance)
         else:
             W = ridge(Z, Y, self.alpha)
         self.coef_ = W.T if y.ndim == 2 else W[:, 0]

@@ -20,7 +20,10 @@ MIN_ERROR = 1e-10  # given to a perfect weak learner, so that its vote is large 
 
 
 def boost(new_learner: Callable, X: Matrix, codes: Indices, weights: Vector) -> Iterator["Round"]:
-    """Yield rounds until a weak learner is perfect or no better than guessing."""
+    """Yield rounds until a weak learner is perfect or no better than guessing.
+
+    `codes` are the labels as 0, 1, 2, ...
+    """
     n_classes = codes.max() + 1
     while True:
         weights = weights / weights.sum()
@@ -51,7 +54,7 @@ class AdaBoostClassifier(BayesClassifier):
     A weak learner with weighted error ε gets the vote α = log((1 - ε) / ε) + log(K - 1), and
     the weights of the patterns that it got wrong are multiplied by exp(α). A class's score is the
     sum of the votes for it. With two classes the difference estimates the log odds, though after
-    many rounds it is far too sure. (scikit-learn divides its scores by the sum of all votes.)
+    many rounds it is overconfident. (scikit-learn divides its scores by the sum of all votes.)
 
     Parameters
     ----------

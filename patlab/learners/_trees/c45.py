@@ -21,8 +21,8 @@ def grow(X: Matrix, Y: Matrix, weights: Vector, categorical: Mask, min_leaf: int
 
     Y (K, m) holds the one-hot labels.
     """
-    nodes: list[tuple] = []
-    stack: list[tuple] = [(-1, np.nan, np.arange(len(X)), weights)]
+    nodes: list[tuple] = []  # a node's parent, category, counts, feature, threshold and margin
+    stack: list[tuple] = [(-1, np.nan, np.arange(len(X)), weights)]  # the root is waiting
     while stack:
         parent, category, rows, weights = stack.pop()
         Y_node = Y.take(rows, axis=1) * weights

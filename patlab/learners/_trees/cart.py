@@ -32,17 +32,17 @@ IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
 
 
 def grow(X: Matrix, Y: Matrix, settings: Settings) -> Tree:
-    """Split each node at the threshold that leaves the least impurity, and go on to its children.
+    """Split each node at the threshold of highest gain, and go on to its two children.
 
-    A node that is pure, or that cannot be split, is a leaf. Y (K, m) holds each pattern's weight
-    in the row of its class.
+    The gain is the fall in impurity. A node that is pure, or cannot be split, is a leaf. The tree
+    grows a level at a time. Y (K, m) holds each pattern's weight in the row of its class.
     """
-    table: list[tuple] = []
-    parents, level, depth = [-1], [np.flatnonzero(Y.any(axis=0))], 0  # the root has every pattern
+    table: list[tuple] = []  # a node's parent, category, counts, feature, threshold and margin
+    parents, level, depth = [-1], [np.flatnonzero(Y.any(axis=0))], 0  # a level starts as the root
     while level:
         nodes = zip(parents, level, best_splits(X, Y, level, settings, depth))
         parents, level, depth = [], [], depth + 1
-        for parent, rows, (counts, feature, threshold, margin) in nodes:
+        for parent, rows, (counts, (_, feature, threshold, margin)) in nodes:
             if feature != LEAF:
                 goes_left = X[:, feature][rows] <= threshold
                 level += [rows[goes_left], rows[~goes_left]]
@@ -68,8 +68,8 @@ class DecisionTreeClassifier(TreeClassifier):
     """CART: ask "is this feature at most that threshold?" until each leaf holds one class.
 
     Each node takes the split whose two sides have the lowest mean impurity. Of equally good
-    splits it takes the first feature and the lowest threshold. Pruning then keeps the subtree
-    that minimises R + α · leaves, where R is the mean impurity of the leaves.
+    splits it takes the first feature that it tries, and the lowest threshold. Pruning then keeps
+    the subtree that minimises R + α · leaves, where R is the mean impurity of the leaves.
 
     Parameters
     ----------
@@ -80,9 +80,9 @@ class DecisionTreeClassifier(TreeClassifier):
     max_features : int, float, "sqrt" or "log2", optional
         Each node chooses among this many features (or this share), drawn at random.
     ccp_alpha : float
-        α, the penalty for each leaf. With 0 nothing is pruned.
+        α, the penalty for each leaf (the lecture's λ). With 0 nothing is pruned.
     class_weight : dict or "balanced", optional
-        A pure leaf says the same whatever it weighs, so prune the tree or limit its growth too.
+        Weights cannot change a pure leaf, so prune the tree or limit its growth too.
     random_state : int, optional
         Used only with `max_features`.
 

@@ -42,7 +42,7 @@ class RandomForestClassifier(VotingClassifier):
         Whether to test each training pattern on the trees whose samples left it out.
     class_weight : dict or "balanced", optional
         Patterns are drawn in proportion to these. Weights within a tree would do little, since
-        a pure leaf says the same whatever it weighs.
+        they cannot change what a pure leaf predicts.
     random_state : int, optional
 
     Attributes

@@ -1,4 +1,4 @@
-"""Pruning: replacing the branches of a tree that do not pay for their leaves."""
+"""Pruning: replacing a branch of a tree by a leaf, wherever that does not raise the cost."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -64,14 +64,14 @@ def all_thresholds(columns: Matrix, Y: Matrix, node: Indices) -> tuple[Any, ...]
 
 def running_counts(Y: Matrix, order: Indices, at: Indices) -> Matrix:
     """Y[:, order].cumsum(axis=1)[:, at] for one-hot Y, in a time that does not grow with K."""
-    stretch = np.bincount(at + 1, minlength=len(order)).cumsum()  # how many of `at` came before
-    cell = Y.argmax(axis=0)[order] * (len(at) + 1) + stretch
+    segment = np.bincount(at + 1, minlength=len(order)).cumsum()  # how many of `at` came before
+    cell = Y.argmax(axis=0)[order] * (len(at) + 1) + segment
     counts = np.bincount(cell, Y.sum(axis=0)[order], minlength=len(Y) * (len(at) + 1))
     return counts.reshape(len(Y), -1)[:, :-1].cumsum(axis=1)
 
 
 def first_minima(costs: Vector, group: Indices) -> Indices:
-    """The position of the lowest cost in each group, or the first of equals. Infinity is none."""
+    """The first position of the lowest cost in each group that has a finite cost."""
     lowest = np.full(group.max(initial=0) + 1, np.inf)
     np.minimum.at(lowest, group, costs)
     tied = np.flatnonzero(costs < lowest[group] + TIE)

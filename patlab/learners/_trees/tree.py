@@ -28,7 +28,8 @@ class Tree:
     counts : the weight of the training patterns of each class, (nodes, K)
     feature : the column that the node asks about; -1 for a leaf
     threshold : values up to this go to the first child; NaN for a question about a category
-    margin : the distance from the threshold to the node's nearest training value
+    margin : the distance from the threshold to the node's nearest training value, which says how
+        many digits of the threshold to print
     """
 
     parent: Indices

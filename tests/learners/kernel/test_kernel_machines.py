@@ -191,7 +191,7 @@ def test_kernel_ridge_agrees_with_ridge_and_with_scikit_learn():
 
 
 def test_kernel_ridge_refuses_a_kernel_with_a_negative_eigenvalue():
-    with pytest.raises(ValueError, match="not a dot product"):
+    with pytest.raises(ValueError, match="not positive semidefinite"):
         KernelRidge(0.1, lambda A, B: np.abs(A - B.T)).fit([[0], [1], [2]], [0, 1, 0])
 
 

@@ -37,3 +37,10 @@ def test_ties_go_to_the_earlier_row_at_any_offset(seed, n, k, offset):
 def test_more_neighbours_than_patterns_is_refused():
     with pytest.raises(ValueError, match="only 2 training patterns"):
         KNeighborsClassifier(3).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("n", [1, 7])
+def test_values_too_large_to_square_are_refused(n):
+    model = KNeighborsClassifier(1).fit(np.eye(4, n), [0, 0, 1, 1])
+    with pytest.raises(ValueError, match="too large to square"):
+        model.predict(np.full((1, n), 1e200))

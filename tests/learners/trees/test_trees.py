@@ -81,7 +81,9 @@ def test_cart_agrees_with_scikit_learn(criterion, options):
     weights, queries = rng.uniform(0.5, 2, 400), rng.normal(size=(300, 3))
     options = {"criterion": criterion, "class_weight": {1: 2.0}, **options}
     ours = DecisionTreeClassifier(**options).fit(X, y, weights)
-    theirs = tree.DecisionTreeClassifier(**options, random_state=0).fit(X, y, weights)
+    # Without a least decrease, scikit-learn splits a pure node whose impurity rounds to 3e-16.
+    theirs = tree.DecisionTreeClassifier(**options, min_impurity_decrease=1e-12, random_state=0)
+    theirs.fit(X, y, weights)
     np.testing.assert_allclose(
         ours.predict_proba(queries), theirs.predict_proba(queries), atol=1e-12
     )

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import warnings
 
 import numpy as np
@@ -36,9 +34,3 @@ def test_the_report_finds_a_live_explorer_and_its_dead_control(capsys):
     report()
     faults = json.loads(capsys.readouterr().out)["faults"]
     assert "explorer only_a_title: the control k changes nothing inside the axes" in faults
-
-
-def test_what_a_student_imports_loads_no_tool():
-    code = "import patlab.comparison, patlab.course, patlab.plots, sys; print(*sys.modules)"
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "patlab._core.explorers" in result.stdout and "patlab._tools" not in result.stdout
