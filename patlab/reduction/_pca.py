@@ -7,13 +7,7 @@ import numpy as np
 from patlab._core.centring import centre
 from patlab._core.linear_algebra import EPSILON, leading_eigenvectors, signs
 from patlab._core.types import Data, Matrix, Vector
-from patlab._core.validation import (
-    check_data,
-    check_flag,
-    check_integer,
-    check_memory,
-    check_query,
-)
+from patlab._core.validation import check_data, check_flag, check_integer, check_memory, check_query
 from patlab.reduction._base import Reduction
 
 

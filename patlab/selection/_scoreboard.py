@@ -80,7 +80,7 @@ class Scoreboard:
     def evaluate(self, subsets: Sequence[Subset]) -> list[Scored]:
         """Score subsets that have not been seen before, and update the records."""
         found = []
-        for subset, value in zip(subsets, self._call(subsets), strict=True):
+        for subset, value in zip(subsets, self._call(subsets)):
             if math.isnan(value):
                 raise ValueError(f"The score of the subset {subset} is NaN.")
             found.append(scored := Scored(subset, float(value)))
@@ -111,10 +111,16 @@ class Scoreboard:
         """Scores come back in the order asked, so the number of workers decides no tie."""
         workers = effective_n_jobs(self._n_jobs) if len(subsets) > 1 else 1
         if workers == 1:
-            return map(self._score, subsets)
-        batch = min(BATCH_SIZE, math.ceil(len(subsets) / workers))
-        parallel = Parallel(self._n_jobs, batch_size=batch, return_as="generator")
-        return parallel(delayed(self._score)(subset) for subset in subsets)
+            yield from map(self._score, subsets)
+            return
+        # joblib's own batches, returned as a generator, can hang on a Dask cluster.
+        size = min(BATCH_SIZE, math.ceil(len(subsets) / workers))
+        tasks = [subsets[i : i + size] for i in range(0, len(subsets), size)]
+        with Parallel(self._n_jobs) as parallel:
+            for i in range(0, len(tasks), workers):  # in rounds, so that the bar moves
+                jobs = (delayed(_score_each)(self._score, task) for task in tasks[i : i + workers])
+                for scores in parallel(jobs):
+                    yield from scores
 
 
 def check_sizes(n_features: int, size: int | None) -> None:
@@ -127,3 +133,7 @@ def check_jobs(n_jobs: int | None) -> None:
     """Require a number of workers that joblib understands."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
+
+
+def _score_each(score: Score, subsets: Sequence[Subset]) -> list[float]:
+    return [score(subset) for subset in subsets]

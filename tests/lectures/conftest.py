@@ -1,18 +1,21 @@
 """tests/lectures/test_NN_topic.py tests the lecture and the sheet called NN_topic.
 
-It gets them as the fixtures `lecture` and `sheet`, and it gains the tests of every_lecture.py,
-for which it must define MISTAKES, OTHER_METHODS and ASSEMBLING (see sheet.py).
+It gets them as the fixtures `lecture` and `sheet`, and it gains the tests of
+harness/every_lecture.py, for which it must define MISTAKES, OTHER_METHODS and ASSEMBLING (see
+harness/sheet.py).
 """
 
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("tests.lectures.every_lecture", "tests.lectures.sheet")
+pytest.register_assert_rewrite(
+    "tests.lectures.harness.every_lecture", "tests.lectures.harness.sheet"
+)
 
-from tests.lectures import every_lecture  # noqa: E402
-from tests.lectures.execution import Run  # noqa: E402
-from tests.lectures.sheet import Sheet  # noqa: E402
+from tests.lectures.harness import every_lecture  # noqa: E402
+from tests.lectures.harness.execution import Run  # noqa: E402
+from tests.lectures.harness.sheet import Sheet  # noqa: E402
 
 ROOT = Path(__file__).parents[2]
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.lectures.execution import Run
+from tests.lectures.harness.execution import Run
 from tests.tools.sheets import lecture, patlab, save, solution
 
 EXPLORERS = """

@@ -58,12 +58,7 @@ def best_splits(X: Matrix, Y: Matrix, nodes: list, settings: Settings, depth: in
 
 
 def search(
-    X: Matrix,
-    Y: Matrix,
-    nodes: list,
-    counts: Matrix,
-    features: Indices,
-    settings: Settings,
+    X: Matrix, Y: Matrix, nodes: list, counts: Matrix, features: Indices, settings: Settings
 ) -> Data:
     """The best SPLIT of each node, on the features in its own row of `features`."""
     rows, sizes = np.concatenate(nodes), np.array([len(rows) for rows in nodes])

@@ -1,4 +1,10 @@
-"""CART: a binary tree of thresholds, grown greedily and pruned by cost and complexity."""
+"""CART: a binary tree of thresholds, grown greedily and pruned by cost and complexity.
+
+to grow a node:
+    if its patterns are all of one class, or cannot be split, make it a leaf
+    otherwise find the feature and threshold of highest gain (the fall in impurity),
+    and grow a child for the patterns on each side
+"""
 
 from numbers import Integral
 from typing import Any, Self
@@ -21,34 +27,25 @@ from patlab._core.validation import (
 from patlab.learners._targets import ClassWeight, pattern_weights
 from patlab.learners._trees.best_splits import Settings, best_splits
 from patlab.learners._trees.pruning import prune, risks, weakest_links
-from patlab.learners._trees.splits import (
-    Impurity,
-    entropy,
-    gini,
-)
+from patlab.learners._trees.splits import Impurity, entropy, gini
 from patlab.learners._trees.tree import LEAF, Tree, TreeClassifier
-
-IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
 
 
 def grow(X: Matrix, Y: Matrix, settings: Settings) -> Tree:
-    """Split each node at the threshold of highest gain, and go on to its two children.
-
-    The gain is the fall in impurity. A node that is pure, or cannot be split, is a leaf. The tree
-    grows a level at a time. Y (K, m) holds each pattern's weight in the row of its class.
-    """
-    table: list[tuple] = []  # a node's parent, category, counts, feature, threshold and margin
-    parents, level, depth = [-1], [np.flatnonzero(Y.any(axis=0))], 0  # a level starts as the root
+    """Grow a tree, a level at a time. Y (K, m) holds each pattern's weight in its class's row."""
+    nodes: list[tuple] = []  # a node's parent, category, counts, feature, threshold and margin
+    level, depth = [(-1, np.flatnonzero(Y.any(axis=0)))], 0  # each node's parent and rows
     while level:
-        nodes = zip(parents, level, best_splits(X, Y, level, settings, depth))
-        parents, level, depth = [], [], depth + 1
-        for parent, rows, (counts, (_, feature, threshold, margin)) in nodes:
+        splits = best_splits(X, Y, [rows for _, rows in level], settings, depth)
+        children = []
+        for (parent, rows), (counts, split) in zip(level, splits):
+            _, feature, threshold, margin = split
             if feature != LEAF:
                 goes_left = X[:, feature][rows] <= threshold
-                level += [rows[goes_left], rows[~goes_left]]
-                parents += [len(table)] * 2
-            table.append((parent, np.nan, counts, feature, threshold, margin))
-    return Tree(*map(np.array, zip(*table)))
+                children += [(len(nodes), rows[goes_left]), (len(nodes), rows[~goes_left])]
+            nodes.append((parent, np.nan, counts, feature, threshold, margin))
+        level, depth = children, depth + 1
+    return Tree(*map(np.array, zip(*nodes)))
 
 
 def find_leaves(tree: Tree, X: Matrix) -> Indices:
@@ -62,6 +59,9 @@ def find_leaves(tree: Tree, X: Matrix) -> Indices:
             goes_left = X[:, tree.feature[node]][rows] <= tree.threshold[node]
             stack += zip(tree.children[node], (rows[goes_left], rows[~goes_left]))
     return leaves
+
+
+IMPURITIES: dict[str, Impurity] = {"gini": gini, "entropy": entropy}
 
 
 class DecisionTreeClassifier(TreeClassifier):

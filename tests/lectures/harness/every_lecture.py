@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lectures.sheet import execute
+from tests.lectures.harness.sheet import execute
 from tests.tools.sheets import patlab
 
 
