@@ -71,7 +71,7 @@ def show_source(public: Any, *names: str) -> None:
     """
     module, note = sys.modules[public.__module__], ""
     if missing := [name for name in names if not hasattr(module, name)]:
-        own = (f for f in vars(module).values() if inspect.isfunction(f))
+        own = (f for name, f in vars(module).items() if inspect.isfunction(f) and name[0] != "_")
         first = next((f for f in own if f.__module__ == module.__name__), public)
         note = f"*This version has no `{missing[0]}`. Its file opens with `{first.__name__}`.*\n\n"
     parts = [getattr(module, name) if name not in missing else first for name in names] or [public]
