@@ -1,22 +1,9 @@
-import os
-import shutil
-
 import pytest
 
 
 @pytest.fixture
 def page():
-    """A page in the system's Chromium that can reach nothing but this machine."""
-    from playwright.sync_api import expect, sync_playwright
+    from tests.system.chromium import offline_page  # a plain install has no playwright
 
-    names = [os.environ.get("PATLAB_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
-    found = [path for name in names if name and (path := shutil.which(name))]
-    assert found, "Install Chromium, or name it in PATLAB_CHROMIUM."
-    expect.set_options(timeout=120_000)
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found[0], args=[offline])
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        page.set_default_timeout(120_000)
+    with offline_page() as page:
         yield page
-        browser.close()

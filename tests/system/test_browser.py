@@ -11,27 +11,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.system.lab import running_lab
+from tests.system.notebook import cell_with, command, open_notebook
 
 pytestmark = pytest.mark.system
 LECTURE, SHEET = "notebooks/15_roc_evaluation.ipynb", "exercises/15_roc_evaluation.ipynb"
-
-
-def command(page, name, **arguments):
-    script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
-    page.evaluate(script, [name, arguments])
-
-
-def open_notebook(page, path):
-    command(page, "docmanager:open", path=path)
-    page.wait_for_function(
-        """path => { const context = jupyterapp.shell.currentWidget?.sessionContext
-        return context?.path === path && context.session?.kernel?.status === "idle" }""",
-        arg=path,
-    )
-
-
-def cell_with(page, text):
-    return page.locator(".jp-CodeCell").filter(has_text=text).first
 
 
 def pixels(source):
@@ -69,8 +52,8 @@ def move_a_slider_save_and_reopen(page, folder):
     open_notebook(page, LECTURE)
     expect(picture).to_be_visible()
     assert picture.get_attribute("src") != before
-    handle.press("ArrowRight")
-    expect(cell).to_contain_text("run the cell to reconnect its picture")
+    expect(cell).to_contain_text("choose Run > Run All Cells")
+    expect(handle).to_have_count(0)
 
     command(page, "notebook:shutdown-kernel")
     page.reload()

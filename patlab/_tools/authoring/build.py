@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image
 
 from patlab._core.errors import UserError
+from patlab._core.explorers import STDERR, WIDGET
 from patlab._tools.kernel import Result
 from patlab._tools.notebooks import (
     FORMAT,
@@ -31,8 +32,6 @@ from patlab._tools.sheets import (
     is_sheet,
     read_solution,
 )
-
-WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def sources(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -90,7 +89,8 @@ def trouble(cell: Cell, result: Result) -> str:
     expected = "raises-exception" in cell.metadata.get("tags", []) and not result.stopped
     if result.fault and not expected:
         return result.fault
-    warning = " ".join(result.text("stderr").split())
+    shown = [output.get("data", {}).get(STDERR, "") for output in result.outputs]
+    warning = " ".join(" ".join([result.text("stderr"), *shown]).split())
     return f"it warned: {warning[:400]}" if warning else ""
 
 

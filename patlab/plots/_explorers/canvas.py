@@ -1,55 +1,66 @@
-"""A figure that is cheap to draw again.
+"""A figure that is cheap to draw again, and always gives the picture of a fresh one.
 
-Most of the time that matplotlib spends on a small figure goes into making Axes, laying them out
-and setting their tick labels in type. A canvas does those once, keeps the result as pixels, and
-draws only the data on top, until a limit, a tick or a label changes.
+Most of the time that matplotlib spends on a small figure goes into making the panels, laying
+them out and drawing their ticks. A canvas avoids all three:
+
+1. Before each drawing, a snapshot puts the figure back into the state in which it was made.
+2. Afterwards, the snapshot describes all that the drawing changed, other than the data. We call
+   that the frame. A frame that was seen before keeps its layout and the pixels of its axes.
+
+Whatever these short cuts cannot handle for certain is left to matplotlib.
 """
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import png
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.legend import Legend
-from matplotlib.ticker import AutoLocator, NullLocator, ScalarFormatter
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
+
+from patlab.plots._explorers.snapshot import Snapshot
+from patlab.plots._explorers.stamp import Stamp
+
+MAX_FRAMES = 64
+
+
+@dataclass
+class Layout:
+    """Where the panels stand, the room that each takes with its labels, and their stamps."""
+
+    positions: list[Bbox]
+    extents: list[Any]
+    plain_panels: list[Axes]  # those whose axes a stamp can replace
+    stamps: dict[Hashable, Stamp] = field(default_factory=dict)
 
 
 class Canvas:
     """Panels arranged by a mosaic such as "ab;cc", and the pixels last drawn on them."""
 
-    _reusable: bool
-    _tick_styles: list[list[Any]]
-
     def __init__(self, mosaic: list[list[str]], figsize: tuple[float, float]) -> None:
-        self._mosaic = mosaic
-        self.figure = Figure(figsize, dpi=100, facecolor="white", layout="constrained")
-        self._agg = FigureCanvasAgg(self.figure)
+        self._mosaic, self._figsize = mosaic, figsize
         self._start_afresh()
 
     def draw(self, function: Callable[..., Any]) -> None:
         """Call function(*axes) on empty panels and render what it drew."""
-        if self._reusable:
-            for ax in self.axes:
-                _empty(ax, self._tick_styles)
-        else:
-            self._start_afresh()
-        self._reusable = False  # a function that fails may leave anything behind
-        function(*self.axes)
-        if self._is_plain():
-            self._render_over_background()
-            self._reusable = True
-        elif self._background is not None:  # the panels still have an earlier drawing's layout
-            self.draw(function)
-        else:
-            self._agg.draw()
+        if _style() != self._style or any(map(_shares_an_axis, self.axes)):
+            self._start_afresh()  # matplotlib keeps these two outside the figure
+        self._blank.restore()
+        with mpl.rc_context():
+            function(*self.axes)
+            if (frame := self._frame()) is None:
+                self._agg.draw()
+            else:
+                self._render(frame)
 
     @property
     def pixels(self) -> NDArray[np.uint8]:
@@ -66,139 +77,134 @@ class Canvas:
         return file.getvalue()
 
     def _start_afresh(self) -> None:
-        self.figure.clear()
-        named = self.figure.subplot_mosaic(self._mosaic)  # type: ignore[arg-type]
+        self._engine = ConstrainedLayoutEngine()
+        self._figure = Figure(self._figsize, dpi=100, facecolor="white", layout=self._engine)
+        self._agg = FigureCanvasAgg(self._figure)
+        self._agg.get_renderer()
+        named = self._figure.subplot_mosaic(self._mosaic)  # type: ignore[arg-type]
         self.axes = [named[key] for key in sorted(named)]
-        self._tick_styles = [_tick_style(self.axes[0].xaxis), _tick_style(self.axes[0].yaxis)]
-        self._reusable = True
-        self._room = np.array(-1)
-        self._appearance: Any = None
-        self._background: Any = None
+        self._children, self._style = self._figure.get_children(), _style()
+        self._layouts: dict[Hashable, Layout] = {}
+        self._blank = Snapshot(self._figure)
 
-    def _is_plain(self) -> bool:
-        """Colour bars, twin axes, figure titles and axes of categories cannot be undone."""
-        figure = self.figure
-        units = any(ax.xaxis.have_units() or ax.yaxis.have_units() for ax in self.axes)
-        return not (units or figure.texts or figure.legends or len(figure.axes) != len(self.axes))
-
-    def _render_over_background(self) -> None:
-        renderer = self._agg.get_renderer()
-        appearance = [_appearance(ax) for ax in self.axes]
-        if appearance == self._appearance:
-            self._agg.restore_region(self._background)
-        else:
-            self._make_room()
-            renderer.clear()
-            self.figure.patch.draw(renderer)
-            for ax in self.axes:
-                ax.apply_aspect()
-                for part in _background_parts(ax):
-                    part.draw(renderer)
-            self._background = self._agg.copy_from_bbox(self.figure.bbox)
-            # A new layout may have moved the ticks.
-            self._appearance = [_appearance(ax) for ax in self.axes]
+    def _frame(self) -> Hashable | None:
+        """All that the layout and the axes depend on, or None if that cannot be said."""
+        if (
+            self._figure.get_children() != self._children  # as with a colour bar
+            or self._figure.get_layout_engine() is not self._engine
+            or any(_shares_an_axis(ax) or _limits_follow_layout(ax) for ax in self.axes)
+            or _style() != self._style
+        ):
+            return None
+        ignored: list[Any] = []
         for ax in self.axes:
-            parts = _background_parts(ax)
-            for part in parts:
-                part.set_visible(False)
-            ax.draw(renderer)
-            for part in parts:
-                part.set_visible(True)
+            ax.get_xlim()  # matplotlib puts off autoscaling until the limits are asked for
+            ignored += [*_data(ax), *_titles(ax), *ax.containers, ax.dataLim]
+        changes = self._blank.changes(ignored)
+        return changes and (changes, *(_room_taken(t) for ax in self.axes for t in _titles(ax)))
 
-    def _make_room(self) -> None:
-        """Lay the panels out only when labels need more room, so that they do not jitter."""
-        needed = np.array([_room_needed(ax) for ax in self.axes])
-        if (needed > self._room).any():
-            self._room = np.maximum(needed, self._room)
-            ConstrainedLayoutEngine(w_pad=0.07).execute(self.figure)
+    def _render(self, frame: Hashable) -> None:
+        """Lay the panels out for the frame, and again if something reaches outside them."""
+        self._figure.set_layout_engine("none")
+        start = [ax.get_position(original=True) for ax in self.axes]
+        data = [_unclipped_data(ax) for ax in self.axes]
+        for artist in sum(data, []):
+            artist.set_in_layout(False)
+        layout = self._lay_out(frame)
 
+        boxes = {artist: artist.get_tightbbox() for artist in sum(data, [])}
+        rooms = zip(data, layout.extents)
+        if outside := [a for own, room in rooms for a in own if _leaves(boxes[a], room)]:
+            for artist in outside:
+                artist.set_in_layout(True)
+            self._place(start)
+            layout = self._lay_out((frame, self._blank.describe(outside) or object()))
+            boxes = {artist: artist.get_tightbbox() for artist in boxes}
 
-def _background_parts(ax: Axes) -> list[Any]:
-    parts = [*([ax.patch] if ax.get_frame_on() else []), ax.xaxis, ax.yaxis]
-    return [part for part in parts if ax.axison and part.get_visible()]
+        self._use_stamps(layout, boxes)
+        self._agg.draw()
 
+    def _lay_out(self, frame: Hashable) -> Layout:
+        if frame in self._layouts:
+            self._place(self._layouts[frame].positions)
+        else:
+            self._engine.execute(self._figure)
+            if len(self._layouts) == MAX_FRAMES:
+                del self._layouts[next(iter(self._layouts))]
+            self._layouts[frame] = Layout(
+                [ax.get_position(original=True) for ax in self.axes],
+                [ax.get_tightbbox(for_layout_only=True) for ax in self.axes],
+                [ax for ax in self.axes if not _has_labels_above(ax)],
+            )
+        for ax in self.axes:
+            ax.apply_aspect()
+        return self._layouts[frame]
 
-def _appearance(ax: Axes) -> list[Any]:
-    """Everything that the background of a panel depends on."""
-    ax.apply_aspect()
-    appearance: list[Any] = [
-        ax.axison,
-        ax.get_frame_on(),
-        ax.get_facecolor(),
-        ax.get_title().count("\n"),
-    ]
-    appearance += [bool(ax.get_title()), ax.get_xlim(), ax.get_ylim(), ax.get_position().bounds]
-    for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
-        appearance += [axis.get_visible(), axis.get_scale(), _tick_style(axis)]
-        appearance += [axis.get_label_text(), axis.label.get_color()]
-        if _has_default_ticks(axis):
-            continue  # its ticks follow from the limits, and are slow to work out
-        appearance.append(list(axis.get_minorticklocs()))
-        for label in axis.get_majorticklabels():
-            appearance += [
-                label.get_text(),
-                label.get_position(),
-                label.get_color(),
-                label.get_fontweight(),
-            ]
-    return appearance
+    def _use_stamps(self, layout: Layout, boxes: dict[Artist, Any]) -> None:
+        """Replace each axis and legend by a stamp: that of the last picture, if it is the same."""
+        keys: dict[Any, Hashable] = {}
+        for ax in layout.plain_panels:
+            keys |= {
+                axis: axis for axis in (ax.xaxis, ax.yaxis) if ax.axison and axis.get_visible()
+            }
+            if (legend := ax.get_legend()) in boxes and (looks := self._blank.describe(legend)):
+                keys[legend] = ax, looks, boxes[legend].bounds
+        last, renderer = layout.stamps, self._agg.get_renderer()
+        layout.stamps = {key: last.get(key) or Stamp(a, renderer) for a, key in keys.items()}
+        for artist, key in keys.items():
+            layout.stamps[key].replace(artist)
 
-
-def _has_default_ticks(axis: Axis) -> bool:
-    """Whether an axis is linear, with the ticks that matplotlib gives it unasked."""
-    tickers = axis.get_major_locator(), axis.get_major_formatter(), axis.get_minor_locator()
-    usual = [AutoLocator, ScalarFormatter, NullLocator]
-    return axis.get_scale() == "linear" and list(map(type, tickers)) == usual
-
-
-def _room_needed(ax: Axes) -> list[int]:
-    """Lines of title and axis labels, and the length of the longest label on the y axis."""
-    texts = ax.get_title(), ax.get_xlabel(), ax.get_ylabel()
-    widest = max((len(label.get_text()) for label in ax.get_yticklabels()), default=0)
-    return [*(len(text.splitlines()) for text in texts), widest * ax.axison]
-
-
-def _tick_style(axis: Axis) -> list[Any]:
-    label = axis.get_major_ticks(1)[0].label1
-    type_face = (
-        label.get_rotation(),
-        label.get_color(),
-        label.get_fontsize(),
-        label.get_fontweight(),
-    )
-    alignment = label.get_horizontalalignment(), label.get_verticalalignment()
-    return [axis.get_tick_params("major"), axis.get_tick_params("minor"), type_face, alignment]
+    def _place(self, positions: list[Bbox]) -> None:
+        for ax, position in zip(self.axes, positions):
+            in_layout = ax.get_in_layout()
+            ax.set_position(position.frozen())
+            ax.set_in_layout(in_layout)
 
 
-def _empty(ax: Axes, tick_styles: list[list[Any]]) -> None:
-    """Undo a drawing, keeping the ticks that ax.clear() would have to make again."""
-    groups = ax.lines, ax.collections, ax.patches, ax.images, ax.texts, ax.artists, ax.tables
-    others = [child for child in ax.get_children() if isinstance(child, Axes | Legend)]
-    for artist in [artist for group in (*groups, others) for artist in group]:
-        artist.remove()
-    ax.containers.clear()
-    for side in ("left", "right", "center"):
-        if ax.get_title(side):
-            ax.set_title("", loc=side, color=mpl.rcParams["text.color"])
-    for side, spine in ax.spines.items():
-        spine.set_visible(mpl.rcParams[f"axes.spines.{side}"])  # type: ignore[index]
-    for axis, style in zip((ax.xaxis, ax.yaxis), tick_styles):
-        axis.set_visible(True)
-        axis.set_label_text("")
-        if _tick_style(axis) != style:
-            axis.set_tick_params("major", reset=True, **style[0])
-            axis.set_tick_params("minor", reset=True, **style[1])
-    ax.set_prop_cycle(None)
-    ax.relim()
-    ax.set_aspect("auto", adjustable="box")
-    ax.set_facecolor(mpl.rcParams["axes.facecolor"])
-    ax.set_frame_on(True)
-    ax.set_axis_on()
-    margins = mpl.rcParams["axes.xmargin"], mpl.rcParams["axes.ymargin"]
-    if ax.margins() != margins:  # setting them starts a slow autoscaling
-        ax.margins(*margins, tight=None)
-    if not (_has_default_ticks(ax.xaxis) and _has_default_ticks(ax.yaxis)):
-        ax.set_xscale("linear")  # which also brings back the default ticks
-        ax.set_yscale("linear")
-    ax.set_xlim(0, 1, auto=True)
-    ax.set_ylim(0, 1, auto=True)
+def _style() -> dict[Any, Any]:
+    return dict(mpl.rcParams.copy())
+
+
+def _shares_an_axis(ax: Axes) -> bool:
+    groups = ax.get_shared_x_axes(), ax.get_shared_y_axes()
+    return any(len(group.get_siblings(ax)) > 1 for group in groups)
+
+
+def _limits_follow_layout(ax: Axes) -> bool:
+    return ax.get_adjustable() == "datalim" and ax.get_aspect() != "auto"
+
+
+def _titles(ax: Axes) -> list[Text]:
+    others = set(ax.texts)
+    return [a for a in ax.get_children() if isinstance(a, Text) and a not in others]
+
+
+def _data(ax: Axes) -> list[Artist]:
+    """What a drawing has added to a panel."""
+    own = {ax.xaxis, ax.yaxis, ax.patch, *ax.spines.values(), *_titles(ax)}
+    return [artist for artist in ax.get_children() if artist not in own]
+
+
+def _unclipped_data(ax: Axes) -> list[Artist]:
+    unclipped = set(ax.get_default_bbox_extra_artists())
+    return [artist for artist in _data(ax) if artist in unclipped]
+
+
+def _room_taken(title: Text) -> Hashable:
+    """The layout heeds the top, the bottom and the middle of a title, but not its width."""
+    if not (title.get_text() and title.get_visible()):
+        return None
+    box = title.get_window_extent()
+    return title.get_position(), box.y0, box.y1, round(box.x0 + box.x1, 6)
+
+
+def _has_labels_above(ax: Axes) -> bool:
+    """A title makes way for such labels, but it would not for a stamp of them."""
+    raised = any(title.get_text() and title.get_position()[1] != 1 for title in _titles(ax))
+    return raised or bool(ax.yaxis.get_offset_text().get_text())
+
+
+def _leaves(box: Bbox | None, room: Bbox) -> bool:
+    if box is None or not (box.width or box.height):
+        return False
+    return bool(box.x0 < room.x0 or box.x1 > room.x1 or box.y0 < room.y0 or box.y1 > room.y1)

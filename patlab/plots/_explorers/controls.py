@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 
 from patlab._core.validation import check_integer, check_real
 
@@ -54,7 +55,8 @@ class Control:
     def __init__(self, name: str, spec: Any, default: Any, on_release: bool) -> None:
         self.name = name
         self.label = " ".join(GREEK.get(word, word) for word in name.split("_"))
-        self.widget, self.probes = _widget(name, spec)
+        self.widget, self.probes = _widget(name, spec, default)
+        self._is_log = isinstance(spec, _Log)
         self.widget.description = self.label
         self.widget.style.description_width = "initial"
         self.widget.layout = {"width": "auto", "margin": "2px 24px 2px 0"}
@@ -72,30 +74,33 @@ class Control:
 
     def set(self, value: Any) -> None:
         """Move the widget. A value that it does not offer is refused, not clipped."""
-        if hasattr(self.widget, "options") or isinstance(self.widget, widgets.Checkbox):
-            offered = value in self.probes
-        else:
+        if self._is_log or hasattr(self.widget, "step"):
             offered = isinstance(value, Real) and self.probes[0] <= value <= self.probes[-1]
+        else:
+            offered = value in self.probes
         if not offered:
             raise ValueError(f"The control {self.name} does not offer the value {value!r}.")
+        if self._is_log and value not in (notches := [notch for _, notch in self.widget.options]):
+            self.widget.options = _labelled([*notches, value])
         self.widget.value = value
 
 
-def _widget(name: str, spec: Any) -> tuple[Any, list[Any]]:
+def _widget(name: str, spec: Any, default: Any) -> tuple[Any, list[Any]]:
     if isinstance(spec, bool):
         return widgets.Checkbox(indent=False), [spec, not spec]
     if isinstance(spec, _Play):
         spec = (0, spec.steps - 1)
     if isinstance(spec, _Log):
-        low, high = math.log10(spec.low), math.log10(spec.high)
-        slider = widgets.FloatLogSlider(min=low, max=high, step=(high - low) / 60)
-        return slider, [spec.low, math.sqrt(spec.low * spec.high), spec.high]
+        values = _log_notches(spec.low, spec.high)
+        probes = [values[0], values[len(values) // 2], values[-1]]
+        return widgets.SelectionSlider(options=_labelled(values)), probes
     if isinstance(spec, list | range) and len(spec) > 1:
         if all(isinstance(choice, Real) for choice in spec):
             return widgets.SelectionSlider(options=list(spec)), list(spec)
         return widgets.Dropdown(options=list(spec)), list(spec)
     if isinstance(spec, tuple) and len(spec) in (2, 3) and all(isinstance(x, Real) for x in spec):
-        whole = all(isinstance(x, Integral) for x in spec)
+        is_fraction = isinstance(default, Real) and default % 1 != 0
+        whole = all(isinstance(x, Integral) for x in spec) and not is_fraction
         low, high, step = (*spec, 1 if whole else (spec[1] - spec[0]) / 100)[:3]
         if 0 < step <= high - low:
             notches = int((high - low) / step + 1e-9)
@@ -111,3 +116,14 @@ def _widget(name: str, spec: Any) -> tuple[Any, list[Any]]:
         f"Cannot make a control from {name}={spec!r}. Give (low, high), (low, high, step), "
         "log(low, high), play(steps), a list of choices, or True or False."
     )
+
+
+def _log_notches(low: float, high: float) -> list[float]:
+    """About 60 round numbers, so that the slider can show exactly what the function is given."""
+    digits = max(2, 2 - math.floor(math.log10(math.log(high / low))))
+    rounded = {float(f"{x:.{digits}g}") for x in np.geomspace(low, high, 61)}
+    return sorted({float(low), float(high), *(x for x in rounded if low < x < high)})
+
+
+def _labelled(values: list[float]) -> list[tuple[str, float]]:
+    return [(f"{value:.12g}", float(value)) for value in sorted(values)]

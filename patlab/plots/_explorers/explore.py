@@ -1,25 +1,33 @@
 """Controls and a live picture from a short drawing function."""
 
+import contextlib
 import html
 import inspect
+import io
 import sys
 import traceback
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import ipywidgets as widgets
+import matplotlib.pyplot as plt
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from patlab._core.explorers import EXPLORERS
+from patlab._core.explorers import ASLEEP, EXPLORERS, STDERR, WIDGET
 from patlab.plots._display import show_png
 from patlab.plots._explorers.canvas import Canvas
 from patlab.plots._explorers.controls import Control
 from patlab.plots._style import figure_size
 
-REOPENED = "This notebook was opened again: run the cell to reconnect its picture."
+REOPENED = "This notebook was opened again. To reconnect the picture, run all the cells."
+# JupyterLab's colours follow its theme. Other pages do not define them.
+NOTE = (
+    '<pre role="status" style="white-space:pre-wrap;line-height:1.4;margin:0;padding:4px 8px;'
+    'color:var(--jp-content-font-color1,inherit);border-left:4px solid {}">{}</pre>'
+)
 
 
 def explore(
@@ -99,25 +107,24 @@ class Explorer:
         self, function: Callable[..., Any], controls: list[Control], canvas: Canvas
     ) -> None:
         self.function = function
-        self.problem = ""
+        self.problem = self._printed = ""
         self._controls = {control.name: control for control in controls}
         self._canvas = canvas
         self._note = widgets.HTML(layout={"display": "none"})
         self._id, self._page, self._holding = uuid.uuid4().hex, _page(), False
         EXPLORERS[self._id] = self
 
-        # The picture is an output of its own and not a widget, so a saved notebook keeps it.
-        row = widgets.HBox([control.view for control in controls], layout={"flex_flow": "wrap"})
-        bundle = widgets.VBox([row, self._note])._repr_mimebundle_()
-        labels = ", ".join(control.label for control in controls)
-        if get_ipython():
-            display(
-                bundle | {"text/plain": f"Run this cell to get the controls: {labels}"}, raw=True
-            )
         self._draw()
+        # The picture is an output of its own and not a widget, so a saved notebook keeps it.
+        # So is the text, if there is any at the start. Otherwise it goes in a note.
+        self._has_text_output = bool(self._printed or self.problem)
+        if get_ipython():
+            row = widgets.HBox([control.view for control in controls], layout={"flex_flow": "wrap"})
+            box = widgets.VBox([row, self._note]).add_class("patlab-explorer")
+            view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
+            labels = ", ".join(control.label for control in controls)
+            display({WIDGET: view, "text/plain": ASLEEP.format(labels)}, raw=True)
         self._show(update=False)
-        if self.problem:
-            print(self.problem, file=sys.stderr)  # so that nbval sees it too
         for control in controls:
             control.widget.observe(self._moved, "value")
 
@@ -144,29 +151,24 @@ class Explorer:
         self._moved()
 
     def _moved(self, change: Any = None) -> None:
-        if self._holding:
-            return
-        if self._draw():
+        if not self._holding:
+            self._draw()
             self._show(update=True)
 
-    def _draw(self) -> bool:
-        """Draw at the present values; report trouble beside the controls."""
-        drawn = False
-        with warnings.catch_warnings(record=True) as caught:
+    def _draw(self) -> None:
+        """Draw at the present values, and keep what the function printed and what went wrong."""
+        printed = io.StringIO()
+        with warnings.catch_warnings(record=True) as caught, contextlib.redirect_stdout(printed):
             try:
-                self._canvas.draw(lambda *axes: self.function(*axes, **self.values))
-                drawn = True
+                with _refusing_pyplot():
+                    self._canvas.draw(lambda *axes: self.function(*axes, **self.values))
                 self.problem = (
                     f"{caught[0].category.__name__}: {caught[0].message}" if caught else ""
                 )
             except Exception as error:
                 self.problem = self._describe(error)
-        note = self.problem or (REOPENED if _page() != self._page else "")
-        self._note.value = (
-            f'<pre style="color:#B3400A;white-space:pre-wrap">{html.escape(note)}</pre>'
-        )
-        self._note.layout.display = None if note else "none"
-        return drawn
+                self._canvas.draw(lambda *axes: None)  # not the picture of other values
+        self._printed = printed.getvalue().rstrip()
 
     def _describe(self, error: Exception) -> str:
         frames = traceback.extract_tb(error.__traceback__)
@@ -174,10 +176,41 @@ class Explorer:
         return f"{type(error).__name__}: {error}" + (f"\n  in: {lines[-1]}" if lines else "")
 
     def _show(self, update: bool) -> None:
+        text = "\n".join(filter(None, [self._printed, self.problem]))
+        note = REOPENED if _page() != self._page else "" if self._has_text_output else text
+        colour = "#D55E00" if self.problem else "#999999"
+        self._note.value = NOTE.format(colour, html.escape(note)) if note else ""
+        self._note.layout.display = None if note else "none"
         if get_ipython():
             description = self.function.__doc__ or self.function.__name__.replace("_", " ")
             height, width, _ = self._canvas.pixels.shape
             show_png(self.png, description, (width, height), display_id=self._id, update=update)
+            if self._has_text_output:
+                data = {"text/plain": text} | ({STDERR: text} if self.problem else {})
+                display(data, raw=True, display_id=f"{self._id}-text", update=update)
+        else:
+            print(self._printed, end="\n" if self._printed else "")
+            if self.problem and not update:
+                print(self.problem, file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _refusing_pyplot() -> Iterator[None]:
+    """pyplot knows nothing of an explorer's panels, so it would draw on some other figure."""
+    others = plt.get_fignums()
+    if others:  # keep them safe behind a new one
+        with plt.ioff():
+            plt.figure()
+    try:
+        yield
+    finally:
+        strays = [plt.figure(number) for number in plt.get_fignums() if number not in others]
+        for figure in strays:
+            plt.close(figure)
+    if any(figure.axes for figure in strays):
+        raise ValueError(
+            "Draw on the Axes that the function is given: write ax.plot(...), not plt.plot(...)."
+        )
 
 
 def _page() -> str | None:

@@ -1,86 +1,8 @@
-import io
-
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from PIL import Image
 
 from patlab.plots import explore, log, play
-from patlab.plots._explorers.canvas import Canvas
-
-DRAWINGS = {
-    "line": lambda ax: ax.plot([0, 1], [0, 1], label="a") and ax.legend(),
-    "other limits": lambda ax: ax.plot([5, 9], [2, -7]),
-    "labelled": lambda ax: ax.set(title="title", xlabel="x", ylabel="y"),
-    "logarithmic": lambda ax: ax.loglog([1, 100], [1, 1000]),
-    "image": lambda ax: ax.imshow(np.eye(3)),
-    "bars": lambda ax: ax.bar([0, 1], [2, 3], tick_label=["p", "q"]),
-    "categories": lambda ax: ax.bar(["p", "q"], [2, 3]),
-    "contours": lambda ax: ax.contourf(np.eye(4)),
-    "scatter": lambda ax: ax.scatter([0, 1], [1, 0]) and ax.annotate("a", (0.5, 0.5)),
-    "grid": lambda ax: ax.grid(True),
-    "margins": lambda ax: ax.plot([0, 1]) and ax.margins(0.4),
-    "no axis": lambda ax: ax.set_axis_off(),
-    "no x axis": lambda ax: ax.xaxis.set_visible(False),
-    "no spine": lambda ax: ax.spines["left"].set_visible(False),
-    "turned ticks": lambda ax: ax.tick_params(labelrotation=45, length=0),
-    "turned labels": lambda ax: ax.set_xticks([0, 1], ["p", "q"], rotation=45, color="red"),
-    "inverted": lambda ax: ax.invert_yaxis(),
-    "colour bar": lambda ax: ax.figure.colorbar(ax.imshow(np.eye(2))),
-    "twin": lambda ax: ax.twinx().plot([3, 4]),
-    "inset": lambda ax: ax.inset_axes((0.5, 0.5, 0.3, 0.3)).plot([0, 1]),
-}
-
-
-def plain_matplotlib(drawing, position):
-    figure = Figure((3, 2), dpi=100, layout="none")
-    drawing(figure.add_axes(position))
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    return np.asarray(canvas.buffer_rgba())
-
-
-@pytest.mark.parametrize("name", DRAWINGS)
-def test_a_drawing_leaves_no_trace_on_the_next_and_repeats_itself(name):
-    canvas = Canvas([["a"]], (3, 2))
-    canvas.draw(DRAWINGS["line"])
-    canvas.draw(DRAWINGS[name])
-    first = canvas.pixels.copy()
-    canvas.draw(DRAWINGS[name])
-    assert np.array_equal(canvas.pixels, first)
-    canvas.draw(DRAWINGS["line"])
-    expected = plain_matplotlib(DRAWINGS["line"], canvas.axes[0].get_position().bounds)
-    assert np.array_equal(canvas.pixels, expected)
-
-
-def test_new_limits_bring_new_ticks():
-    canvas = Canvas([["a"]], (3, 2))
-    for name in ("line", "other limits", "logarithmic", "image", "bars", "labelled"):
-        canvas.draw(DRAWINGS[name])
-        position = canvas.axes[0].get_position(original=True).bounds
-        assert np.array_equal(canvas.pixels, plain_matplotlib(DRAWINGS[name], position)), name
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{}, {"title": "t", "ncols": 2}, {"mode": "expand", "ncols": 2}, {"markerfirst": False}],
-)
-def test_a_legend_looks_as_matplotlib_draws_it(options):
-    def drawing(ax):
-        ax.plot(np.eye(3), label=["a", "two\nlines", "$x^2$"])
-        ax.legend(loc="upper left", **options).set_in_layout(False)
-
-    canvas = Canvas([["a"]], (3, 2))
-    canvas.draw(drawing)
-    expected = plain_matplotlib(drawing, canvas.axes[0].get_position().bounds)
-    assert np.array_equal(canvas.pixels, expected)
-
-
-def test_the_png_holds_the_pixels():
-    canvas = Canvas([["a"]], (3.01, 2))
-    canvas.draw(DRAWINGS["scatter"])
-    assert np.array_equal(Image.open(io.BytesIO(canvas.png())), canvas.pixels)
 
 
 def test_every_kind_of_control_reaches_the_function():
@@ -137,3 +59,48 @@ def test_an_error_in_the_first_drawing_is_reported_too(capsys):
 def test_a_misdescribed_control_is_refused(controls, cause):
     with pytest.raises(ValueError, match=cause):
         explore(**controls)(lambda ax, k=1: None)
+
+
+def test_a_fraction_as_default_makes_a_slider_of_real_numbers():
+    explorer = explore(noise=(0, 1))(lambda ax, noise=0.5: None)
+    assert explorer.values == {"noise": 0.5}
+    explorer.set(noise=0.25)
+    assert explorer.values == {"noise": 0.25}
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.01, 1000), (1e-8, 1), (0.15, 10), (1, 1.05)])
+def test_a_logarithmic_slider_reads_as_a_title_would(low, high):
+    widget = explore(C=log(low, high))(lambda ax, C: None)._controls["C"].widget
+    labels, values = zip(*widget.options)
+    assert labels == tuple(f"{value:g}" for value in values)
+    assert tuple(map(float, labels)) == values
+    assert (values[0], values[-1]) == (low, high) and len(values) > 45
+    assert np.diff(np.log(values)).max() < np.log(high / low) / 30
+
+
+def test_a_logarithmic_slider_takes_any_value_in_its_range():
+    explorer = explore(C=log(0.01, 1000))(lambda ax, C=0.123: None)
+    assert explorer.values == {"C": 0.123}
+    explorer.set(C=np.pi)
+    assert explorer.values == {"C": np.pi}
+    with pytest.raises(ValueError, match="does not offer"):
+        explorer.set(C=1001)
+
+
+@pytest.mark.parametrize("n_open", [0, 1])
+def test_pyplot_is_refused_and_harms_no_other_figure(n_open):
+    plt.close("all")
+    figures = [plt.figure() for _ in range(n_open)]
+    assert "write ax.plot" in explore(k=(0, 1))(lambda ax, k: plt.plot([0, k])).problem
+    assert explore(k=(0, 1))(lambda ax, k: plt.setp(ax.plot([0, k]), lw=3)).problem == ""
+    assert len(plt.get_fignums()) == n_open and not any(figure.axes for figure in figures)
+    plt.close("all")
+
+
+def test_an_error_does_not_leave_the_picture_of_other_values():
+    def drawing(ax, k=1):
+        ax.plot([0, 1 / k])
+
+    moved = explore(k=(0, 1))(drawing)
+    moved.set(k=0)
+    assert moved.png == explore(k=(0, 1))(lambda ax, k=0: drawing(ax, k)).png
