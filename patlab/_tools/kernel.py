@@ -17,6 +17,8 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
+from patlab._tools.outputs import OutputArea
+
 MAX_OUTPUT = 20 * 2**20  # characters from one cell
 POLL = 0.1  # seconds between looks at the limits
 
@@ -25,7 +27,10 @@ POLL = 0.1  # seconds between looks at the limits
 class Result:
     """What running one cell gave."""
 
-    outputs: list[Any] = field(default_factory=list)
+    outputs: list[Any] = field(
+        default_factory=list
+    )  # as Jupyter shows them; later cells may update
+    sent: list[Any] = field(default_factory=list)  # as they came, with none cleared or updated
     error: Any = None  # the error output, if the cell raised
     stopped: str = ""  # why the kernel had to be replaced, if it had to
 
@@ -48,6 +53,7 @@ class Kernel:
         self._scratch = tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True)
         self._token = uuid.uuid4().hex
         self._client: Any = None
+        self._displays: dict[str, list[Any]] = {}
         self._manager = KernelManager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             connection_file=str(Path(self._scratch.name, "kernel.json")),
@@ -77,7 +83,8 @@ class Kernel:
     def run(self, source: str, timeout: float, memory: float, stop: Event) -> Result:
         """Run code. After a result that is `stopped`, the kernel is fit only to be closed."""
         request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
-        result, size, start = Result(), 0, time.monotonic()
+        area = OutputArea(self._displays)
+        result, size, start = Result(area.shown, area.sent), 0, time.monotonic()
         channel, looked = self._client.iopub_channel, start
         while not result.stopped:
             if stop.is_set():
@@ -85,17 +92,19 @@ class Kernel:
             with contextlib.suppress(queue.Empty):
                 message = channel.get_msg(timeout=POLL)
                 kind, content = message["msg_type"], message["content"]
-                if message["parent_header"].get("msg_id") != request:
+                is_ours = message["parent_header"].get("msg_id") == request
+                if not is_ours and kind != "update_display_data":  # which a thread may send late
                     pass
                 elif kind == "execute_reply":
-                    if any(p.get("source") == "ask_exit" for p in content.get("payload", [])):
-                        result.stopped = "it ended the kernel"
+                    _read_reply(content, result, area)
                     return result
                 elif content.get("execution_state") == "idle":
                     channel = self._client.shell_channel  # all output is in; the reply remains
                 else:
                     size += len(str(content))
-                    _collect(result, message)
+                    area.receive(kind, content)
+                    if kind == "error":
+                        result.error = area.sent[-1]
             if size > MAX_OUTPUT:
                 result.stopped = f"it printed more than {MAX_OUTPUT >> 20} MB"
             elif time.monotonic() - looked >= POLL:
@@ -128,14 +137,12 @@ class Kernel:
         self._scratch.cleanup()
 
 
-def _collect(result: Result, message: dict[str, Any]) -> None:
-    kind, content, outputs = message["msg_type"], message["content"], result.outputs
-    if kind == "clear_output":
-        outputs.clear()
-    elif kind == "stream" and outputs and outputs[-1].get("name") == content["name"]:
-        outputs[-1].text += content["text"]
-    elif kind in ("stream", "display_data", "execute_result", "error"):
-        output = {key: value for key, value in content.items() if key != "transient"}
-        outputs.append(nbformat.from_dict(output | {"output_type": kind}))
-        if kind == "error":
-            result.error = outputs[-1]
+def _read_reply(reply: dict[str, Any], result: Result, area: OutputArea) -> None:
+    for payload in reply.get("payload", []):
+        if payload.get("source") == "ask_exit":
+            result.stopped = "it ended the kernel"
+        elif payload.get("source") == "page":
+            area.page(payload["data"])
+    if reply.get("status") == "error" and not result.error:  # as after a misused magic
+        error = {"ename": reply.get("ename", "Error"), "evalue": reply.get("evalue", "")}
+        result.error = nbformat.from_dict(error | {"traceback": []})

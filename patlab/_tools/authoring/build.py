@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image
 
 from patlab._core.errors import UserError
+from patlab._tools.authoring.nbval_limits import IGNORE_OUTPUT, obstacle
 from patlab._tools.kernel import Result
 from patlab._tools.notebooks import (
     FORMAT,
@@ -77,7 +78,7 @@ def build(paths: Sequence[Path], timeout: float, force: bool = False) -> Iterato
             write_notebook(path, sheet)
         yield f"{path}: {'written' if changed else 'up to date'}"
     for path in lectures:
-        yield f"{path}: {'written' if _build_lecture(path, timeout, force) else 'up to date'}"
+        yield from _build_lecture(path, timeout, force)
 
 
 def is_current(path: Path, sheet: Notebook) -> bool:
@@ -94,28 +95,47 @@ def trouble(cell: Cell, result: Result) -> str:
     return f"it warned: {warning[:400]}" if warning else ""
 
 
-def _build_lecture(path: Path, timeout: float, force: bool) -> bool:
+def _build_lecture(path: Path, timeout: float, force: bool) -> Iterator[str]:
     saved = path.read_bytes()
     lecture = read_notebook(path)
-    before, count = _compared(lecture), 0
+    before, results = _compared(lecture), dict[int, Result]()
     with Runner(path.resolve().parent, timeout) as runner:
         for index, cell in enumerate(lecture.cells):
             if cell.cell_type == "code" and cell.source.strip():
                 result = runner.run(cell.source)
                 if fault := trouble(cell, result):
                     raise UserError(f"{path}, {describe(lecture, index)}: {fault}")
-                cell.execution_count = count = count + 1
-                cell.outputs = [_stored(output) for output in result.outputs]
-                cell.metadata.pop("execution", None)
+                results[index] = result
+    notes = _store_outputs(lecture, results)  # only now: a cell may update an earlier one's display
     lecture.metadata.pop("widgets", None)
     lecture.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
     lecture.metadata.patlab = {"format": FORMAT, "fingerprint": fingerprint(lecture)}
-    if _compared(lecture) == before and not force:
-        return False
+    if _compared(lecture) == before and not force and not notes:
+        yield f"{path}: up to date"
+        return
     if path.read_bytes() != saved:
         raise UserError(f"{path} was saved while it was being built. Build it again.")
     write_notebook(path, lecture)
-    return True
+    yield f"{path}: written"
+    yield from notes
+
+
+def _store_outputs(lecture: Notebook, results: dict[int, Result]) -> list[str]:
+    """Give the cells their outputs. Return a note for each that had to be tagged for nbval."""
+    notes = []
+    for cell in lecture.cells:
+        if cell.cell_type == "code":
+            cell.execution_count, cell.outputs = None, []
+            cell.metadata.pop("execution", None)
+    for count, (index, result) in enumerate(results.items(), 1):
+        cell = lecture.cells[index]
+        tags = cell.metadata.get("tags", [])
+        if IGNORE_OUTPUT not in tags and (reason := obstacle(cell.source, result)):
+            cell.metadata.tags = [*tags, IGNORE_OUTPUT]
+            notes.append(f"    {describe(lecture, index)} is now tagged {IGNORE_OUTPUT}: {reason}.")
+        cell.execution_count = count
+        cell.outputs = [_stored(output) for output in result.outputs]
+    return notes
 
 
 def _compared(lecture: Notebook) -> list[Any]:
@@ -127,7 +147,7 @@ def _compared(lecture: Notebook) -> list[Any]:
             {k: v for k, v in output.get("data", {}).items() if k != "image/png"},
         )
         for cell in lecture.cells
-        if "nbval-ignore-output" not in cell.metadata.get("tags", [])
+        if IGNORE_OUTPUT not in cell.metadata.get("tags", [])
         for output in cell.get("outputs", [])
     ]
     return [dict(stamp(lecture)), "widgets" in lecture.metadata, texts]
