@@ -3,6 +3,7 @@
 import copy
 import inspect
 import io
+import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from patlab.course._cases import Case, Hidden, Property
+from patlab.course._history import cell_failure
 from patlab.course._matching import STANDARD_FORMS, matches, shape_of
 from patlab.course._shortcuts import Watch
 
@@ -27,13 +29,20 @@ class CheckFailed(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         """Jupyter shows this in place of a traceback through patlab's own code."""
-        return str(self).splitlines()
+        # Left to itself, JupyterLab breaks a long line in the middle of a word.
+        wrapper = textwrap.TextWrapper(88, subsequent_indent="  ", break_on_hyphens=False)
+        return [part for line in str(self).splitlines() for part in wrapper.wrap(line)]
 
 
 class NotAttempted(CheckFailed):
     """The answer has not been written, or its cell has not been run."""
 
     verdict = "○ {}: not attempted"
+    _unwritten = ""  # the function that is still a stub: the answer, or one that it calls
+
+
+class CellFailed(CheckFailed):
+    """The answer's cell was run, but failed before it defined the answer."""
 
 
 def check(
@@ -92,17 +101,22 @@ def check(
 
     caller: Any = inspect.currentframe().f_back  # type: ignore[union-attr]
     variables = {**caller.f_globals, **caller.f_locals}
-    if name not in variables:
-        raise NotAttempted(name, f"Nothing is called {name} yet. Write it, then run its cell.")
     watch = Watch([forbid] if isinstance(forbid, str) else forbid)
-    trial = _Trial(name, variables[name], caller.f_globals, watch, tolerance, standard)
+    trial = _Trial(name, variables.get(name), caller.f_globals, watch, tolerance, standard)
     try:
+        if name not in variables:
+            raise NotAttempted(name, f"Nothing is called {name} yet. Write it, then run its cell.")
         trial.cases([test for test in tests if isinstance(test, Case)])
         trial.properties([test for test in tests if isinstance(test, Property)])
         trial.hidden([test for test in tests if isinstance(test, Hidden)])
     except CheckFailed as failure:
+        culprit = getattr(failure, "_unwritten", "") or name
+        if lines := cell_failure(culprit, caller.f_globals, isinstance(failure, NotAttempted)):
+            raise CellFailed(name, *lines) from None
         raise failure.with_traceback(None) from None
     print(f"✓ {name}: passed")
+    if lines := cell_failure(name, caller.f_globals, unanswered=False):
+        print("  That was an earlier version.", *lines, sep="\n  ")
 
 
 class _Trial:
@@ -210,9 +224,11 @@ class _Trial:
         own = [step for (frame, _), step in steps if frame.f_globals is self.notebook]
         if type(error) is NotImplementedError and not error.args:
             where = own[-1].name if own else self.name
-            return NotAttempted(
+            unwritten = NotAttempted(
                 self.name, f"Replace `raise NotImplementedError()` in {where} with your code."
             )
+            unwritten._unwritten = where
+            return unwritten
         line = f"Line {own[-1].lineno} of its cell: {own[-1].line}" if own and own[-1].line else ""
         return CheckFailed(
             self.name,
