@@ -70,16 +70,28 @@ def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
 @click.argument("notebook", type=PATH)
 @_timeout(60)
 def check(notebook: Path, timeout: float) -> None:
-    """Run the checks of an exercise sheet, from a fresh kernel."""
-    from patlab._tools.marking import FAILED, PASSED, check_notebook
+    """Run the checks of an exercise sheet, from a fresh kernel.
 
+    The status is 0 if every check passes. Unanswered written questions are only listed.
+    """
+    from patlab._tools.checking import check_notebook, own_copy, unanswered
+    from patlab._tools.marking import FAILED, PASSED
+    from patlab._tools.notebooks import read_notebook
+
+    work = read_notebook(notebook)
+    marks = check_notebook(work, notebook, timeout)
+    click.echo(f"Checking {notebook.resolve()}")
     statuses = []
-    for mark in check_notebook(notebook, timeout):
+    for mark in marks:
         statuses.append(mark.status)
         symbol = {PASSED: "✓", FAILED: "✗"}.get(mark.status, "○")
         reason = f". {' '.join(mark.message.splitlines())}" if mark.status == FAILED else ""
         click.echo(f"{symbol} {mark.question}: {mark.status}{reason}")
+    for name in unanswered(work):
+        click.echo(f"○ {name}: written question, not answered in its cell")
     click.echo(f"{statuses.count(PASSED)} of {len(statuses)} questions passed.")
+    if copy := own_copy(work, notebook):
+        click.echo(f"That is the blank original. Your own copy is {copy}", err=True)
     sys.exit(0 if set(statuses) == {PASSED} else 1)
 
 

@@ -1,18 +1,16 @@
 """Marking a student's notebook with the checks of a sheet."""
 
-import copy
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from patlab._core.errors import UserError
 from patlab._tools.kernel import Result
-from patlab._tools.notebooks import Cell, Notebook, grading, read_notebook, stamp
+from patlab._tools.notebooks import Cell, Notebook, grading
 from patlab._tools.runner import Runner
 from patlab._tools.sheets import ANSWER, CHECK, defined_names, role, student_source
 
 PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
+COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,8 @@ def mark(work: Notebook, sheet: Notebook, runner: Runner, hidden: bool = True) -
             if cell.cell_type == "code" and cell.source.strip() not in checks:
                 results[index] = runner.run(cell.source)
         done = last + 1
-        yield _judge(question.check, runner, hidden, [results[i] for i in own if i in results])
+        faults = [_fault(work.cells[i].source, results[i]) for i in own if i in results]
+        yield _judge(question.check, runner, hidden, list(filter(None, faults)))
 
 
 def _place(
@@ -115,9 +114,11 @@ def _place(
     return max([last, *rewritten]), sorted({*own, *between, *rewritten})
 
 
-def _judge(check: Cell, runner: Runner, hidden: bool, answers: list[Result]) -> Mark:
+def _judge(check: Cell, runner: Runner, hidden: bool, faults: list[str]) -> Mark:
+    """Run a check. `faults` are those of the cells that may answer it."""
+
     def outcome(status: str, message: str = "") -> Mark:
-        message = re.sub(r"\x1b\[[0-9;]*m", "", message)[:2000]
+        message = COLOURS.sub("", message)[:2000]
         return Mark(
             grading(check).get("grade_id", ""), status, grading(check).get("points", 0), message
         )
@@ -136,11 +137,14 @@ def _judge(check: Cell, runner: Runner, hidden: bool, answers: list[Result]) -> 
 
     kind = result.error.ename
     details = "\n".join(line.strip() for line in result.error.evalue.splitlines()[1:])
+    causes = [fault for fault in faults if fault != "NotImplementedError"]
+    cause = f"The answer's cell did not run: {causes[-1].rstrip('.')}." if causes else ""
     if kind == "CheckFailed":
+        return outcome(FAILED, f"{cause}\n{details}".strip())
+    if cause:
+        return outcome(FAILED, cause)
+    if kind == "CellFailed":
         return outcome(FAILED, details)
-    faults = [answer.fault for answer in answers if answer.fault]
-    if causes := [fault for fault in faults if fault != "NotImplementedError"]:
-        return outcome(FAILED, f"The answer's cell did not run: {_plainly(causes[-1])}")
     if kind == "NotAttempted":
         return outcome(NOT_ATTEMPTED, details)
     if result.fault == "NotImplementedError" or (faults and kind == "NameError"):
@@ -148,27 +152,20 @@ def _judge(check: Cell, runner: Runner, hidden: bool, answers: list[Result]) -> 
     return outcome(FAILED, result.fault)
 
 
-def _plainly(fault: str) -> str:
-    if fault.startswith("StdinNotImplementedError"):
-        return "it called input(), and there is nobody to type."
-    return " ".join(fault.split()).rstrip(".") + "."
-
-
-def check_notebook(path: Path, timeout: float) -> Iterator[Mark]:
-    """Mark a notebook with its own visible checks."""
-    work = read_notebook(path)
-    sheet = copy.copy(work)
-    firsts = {grading(cell).get("grade_id"): cell for cell in reversed(work.cells) if role(cell)}
-    sheet.cells = [
-        cell
-        for cell in work.cells
-        if role(cell) and cell.cell_type == "code" and firsts[grading(cell).get("grade_id")] is cell
-    ]
-    present = [grading(cell).get("grade_id") for cell in sheet.cells if role(cell) == CHECK]
-    missing = [name for name in stamp(work).get("questions", []) if name not in present]
-    if not present and not missing:
-        raise UserError(f"{path} is not an exercise sheet: it has no check cells.")
-    with Runner(path.resolve().parent, timeout) as runner:
-        yield from mark(work, sheet, runner, hidden=False)
-    for name in missing:
-        yield Mark(name, FAILED, 0, "Its check cell is gone. Copy it back from a fresh sheet.")
+def _fault(source: str, result: Result) -> str:
+    """What stopped a student's cell, with the line if it is known, or ""."""
+    if result.stopped or result.fault in ("", "NotImplementedError"):
+        return result.fault
+    if result.error.ename == "StdinNotImplementedError":
+        return "it called input(), and there is nobody to type"
+    fault = " ".join(result.fault.split())
+    # A traceback has an arrow at the cell's line. A syntax error ends in "(file, line 3)".
+    traceback = COLOURS.sub("", "\n".join(result.error.traceback))
+    if found := re.search(r"(?m)^-*> *(\d+)", traceback):
+        line = int(found[1])
+    elif found := re.search(r" \([^()]*line (\d+)\)$", fault):
+        fault, line = fault[: found.start()], int(found[1])
+    else:
+        return fault
+    line += source[: -len(source.lstrip())].count("\n")  # IPython drops leading blank lines
+    return f"line {line}, {fault}"

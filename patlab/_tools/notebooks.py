@@ -15,6 +15,7 @@ Cell: TypeAlias = Any
 
 FORMAT = 1  # of `metadata.patlab`
 MAX_BYTES = 50 * 2**20
+STUDENTS_COPY = "patlab-course"  # where `patlab lab` puts it, unless told otherwise
 
 
 def shipped_course() -> Path:

@@ -141,7 +141,7 @@ def defined_names(source: str, functions_only: bool = False) -> set[str]:
     try:
         statements = ast.parse(re.sub(r"(?m)^[%!].*", "", source)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
+        return set(re.findall(r"(?m)^(?:def|class) +(\w+)", source))  # what it was meant to bind
     names = set()
     for statement in statements:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
