@@ -80,6 +80,8 @@ def test_lectures_link_to_their_neighbours_and_sheets_and_the_contents_to_all():
         sheet = ROOT / "exercises" / path.name
         assert {*lectures[max(index - 1, 0) : index + 2], sheet} - {path} <= set(links(path))
         assert path in links(sheet)
+        # Without the heading, JupyterLab shows lecture 00 wherever it was left.
+        assert not index or b"[Contents](00_start_here.ipynb#Contents)" in path.read_bytes()
     assert set(lectures[1:]) <= set(links(lectures[0]))
     assert set(lectures) <= set(links(ROOT / "README.md"))
 

@@ -19,6 +19,9 @@ def test_the_site_reads_offline(page, tmp_path):
         targets = re.findall(r'<(?:a|img|script|link) [^>]*?(?:href|src)="([^"#?:]+)["#?]', html)
         assert [t for t in targets if not (path.parent / unquote(t)).exists()] == [], path
 
+    lecture = (tmp_path / "notebooks/05_clustering.html").read_text(encoding="utf-8")
+    assert 'href="00_start_here.html#contents"' in lecture
+
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.set_viewport_size({"width": 390, "height": 800})

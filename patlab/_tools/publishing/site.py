@@ -36,6 +36,8 @@ CONFIGURATION = {
     "nb_render_markdown_format": "myst",
     "myst_enable_extensions": ["dollarmath"],
     "myst_dmath_double_inline": True,
+    "myst_heading_anchors": 6,
+    "myst_heading_slug_func": f"{__name__}.heading_anchor",
     "mathjax_path": "mathjax.js",
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
@@ -83,6 +85,11 @@ def build_site(folder: Path) -> Iterator[str]:
     for name in ledger.publish(files):
         yield f"Kept {folder / name}, which is not patlab's. Remove it to have it renewed."
     yield f"Open {folder / 'index.html'}."
+
+
+def heading_anchor(heading: str) -> str:
+    """JupyterLab's name for a heading, so that one link to a section works in both places."""
+    return heading.replace(" ", "-")
 
 
 def _write_source(source: Path) -> None:
