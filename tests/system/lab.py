@@ -8,7 +8,6 @@ import subprocess
 import time
 
 SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     # Keep every cell in the page, so that a test can find those that are out of sight.
     "notebook-extension/tracker": {"windowingMode": "none"},
 }

@@ -1,7 +1,6 @@
 """`patlab lab`: give the student a copy of the course, and open JupyterLab in it."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,9 +8,10 @@ from urllib.parse import quote
 
 from patlab._core.errors import UserError
 from patlab._tools.ledger import Ledger, visible_files
-from patlab._tools.notebooks import notebooks_in, shipped_course
+from patlab._tools.notebooks import STUDENTS_COPY, notebooks_in, shipped_course
 
 SWITCHES = ("--no-browser", "--allow-root", "--debug")  # JupyterLab's options without a value
+DEFAULTS = Path(__file__).with_name("jupyter")  # no news or nbgrader, and our terminals
 
 
 def split_arguments(arguments: Sequence[str]) -> tuple[Path, list[str]]:
@@ -22,7 +22,7 @@ def split_arguments(arguments: Sequence[str]) -> tuple[Path, list[str]]:
         is_value = previous.startswith("--") and "=" not in previous and previous not in SWITCHES
         if not word.startswith("-") and not is_value:
             return Path(options.pop(index)), options
-    return Path("patlab-course"), options
+    return Path(STUDENTS_COPY), options
 
 
 def copy_course(folder: Path, source: Path | None = None) -> Iterator[str]:
@@ -42,17 +42,22 @@ def copy_course(folder: Path, source: Path | None = None) -> Iterator[str]:
 
 def open_lab(folder: Path, options: Sequence[str]) -> None:
     """Become JupyterLab, on the first lecture. Its token and loopback address stay as they are."""
-    command = [sys.executable, "-m", "jupyterlab"]
-    for first in notebooks_in(folder / "notebooks")[:1]:
-        command.append(f"--LabApp.default_url=/lab/tree/notebooks/{quote(first.name)}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
-        command.append("--allow-root")  # in a container there is often no other user
-    if not any("root_dir" in option or "notebook-dir" in option for option in options):
-        command.append(f"--ServerApp.root_dir={folder.resolve()}")
-    command += options
+    from jupyter_core.paths import SYSTEM_CONFIG_PATH
+    from jupyterlab.labapp import LabApp
+
+    def given(*names: str) -> bool:
+        return any(option.partition("=")[0].endswith(names) for option in options)
+
+    ours = []
+    if (lectures := notebooks_in(folder / "notebooks")) and not given("LabApp.default_url"):
+        ours.append(f"--LabApp.default_url=/lab/tree/notebooks/{quote(lectures[0].name)}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and not given("allow-root", "allow_root"):
+        ours.append("--allow-root")  # in a container there is often no other user
+    if not given("root_dir", "notebook-dir", "notebook_dir"):
+        ours.append(f"--ServerApp.root_dir={folder.resolve()}")
     # JupyterLab starts kernels as plain `python`, which must be this one even if not activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    sys.stdout.flush()
-    if os.name == "posix":
-        os.execv(sys.executable, command)
-    sys.exit(subprocess.call(command))
+    # The last folder that Jupyter searches, so that the user's own settings outrank these.
+    SYSTEM_CONFIG_PATH.append(str(DEFAULTS))
+    sys.argv = ["jupyter-lab", *ours, *options]
+    LabApp.launch_instance()

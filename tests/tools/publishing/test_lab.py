@@ -4,6 +4,7 @@ import pytest
 
 from patlab._tools.ledger import LEDGER
 from patlab._tools.publishing.lab import copy_course, split_arguments
+from patlab._tools.publishing.terminals import terminal_folder
 from tests.tools.sheets import patlab
 
 
@@ -53,3 +54,20 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     (tmp_path / "file").touch()
     result = patlab("lab", tmp_path / "file")
     assert result.exit_code == 1 and "is a file" in result.output
+
+
+@pytest.mark.parametrize(
+    ("found", "meant"),
+    [
+        (None, "clone/copy"),
+        ("clone", "clone/copy"),
+        ("clone/exercises", "clone/copy/exercises"),
+        ("clone/copy/mine", "clone/copy/mine"),
+        ("elsewhere", "elsewhere"),
+    ],
+)
+def test_a_terminal_opens_in_the_copy_and_not_in_its_namesake(tmp_path, found, meant):
+    for name in ("exercises", "mine"):
+        (tmp_path / "clone/copy" / name).mkdir(parents=True)
+    found = found and str(tmp_path / found)
+    assert terminal_folder(found, tmp_path / "clone/copy", tmp_path / "clone") == tmp_path / meant
