@@ -85,12 +85,12 @@ class Kernel:
         request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
         area = OutputArea(self._displays)
         result, size, start = Result(area.shown, area.sent), 0, time.monotonic()
-        channel, looked = self._client.iopub_channel, start
+        receive, looked = self._client.get_iopub_msg, start
         while not result.stopped:
             if stop.is_set():
                 raise KeyboardInterrupt
             with contextlib.suppress(queue.Empty):
-                message = channel.get_msg(timeout=POLL)
+                message = receive(timeout=POLL)
                 kind, content = message["msg_type"], message["content"]
                 is_ours = message["parent_header"].get("msg_id") == request
                 if not is_ours and kind != "update_display_data":  # which a thread may send late
@@ -99,7 +99,7 @@ class Kernel:
                     _read_reply(content, result, area)
                     return result
                 elif content.get("execution_state") == "idle":
-                    channel = self._client.shell_channel  # all output is in; the reply remains
+                    receive = self._client.get_shell_msg  # all output is in; the reply remains
                 else:
                     size += len(str(content))
                     area.receive(kind, content)
