@@ -55,6 +55,19 @@
     }
   }
 
+  /** The notebook would take the arrow keys from a list, and Enter from a button. */
+  function prepareOtherControls(notebook) {
+    for (const control of notebook.node.querySelectorAll(".patlab-explorer :is(select, button)")) {
+      control.dataset.lmSuppressShortcuts = "true";
+    }
+    for (const player of notebook.node.querySelectorAll(".patlab-explorer .widget-play")) {
+      const names = ["play or pause", "stop", "repeat"];
+      player.querySelectorAll("button").forEach((button, i) => {
+        button.title = button.ariaLabel = names[i];
+      });
+    }
+  }
+
   const watched = new WeakSet(); // two views of one notebook share a context
 
   function createNew(panel, context) {
@@ -63,6 +76,7 @@
     const observer = new MutationObserver(() => {
       describePictures(panel.content);
       nameSliders(panel.content);
+      prepareOtherControls(panel.content);
     });
     observer.observe(panel.content.node, { childList: true, subtree: true });
     return { isDisposed: false, dispose: () => observer.disconnect() };
