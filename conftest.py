@@ -4,7 +4,9 @@ After a plain `pip install .` there is only pytest and nbval, so nothing else ma
 """
 
 import os
+import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -15,16 +17,41 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
-TESTS = Path(__file__).parent / "tests"
+ROOT = Path(__file__).parent
+TESTS = ROOT / "tests"
 LECTURES, SYSTEM, TOOLS = TESTS / "lectures", TESTS / "system", TESTS / "tools"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config):
-    """Share the files among the cores, if xdist is there and more than one file is to be run."""
+    paths = {Path(argument.split("::")[0]).resolve() for argument in config.args}
+    wants_tests = any(
+        path.is_relative_to(TESTS.resolve()) or path == ROOT.resolve() for path in paths
+    )
+    only_asks = config.option.help or config.option.version
+    if wants_tests and not only_asks and not find_spec("hypothesis"):
+        return run_with_dev_group(config.invocation_params.args)
+    share_among_cores(config, paths)
+
+
+def run_with_dev_group(arguments):
+    """Plain `uv run` installs only what a student needs, so ask it again for the rest."""
+    uv = os.environ.get("UV")  # set by `uv run`
+    if (
+        not uv
+        or Path(sys.prefix).resolve() != (ROOT / ".venv").resolve()
+        or "PATLAB_DEV" in os.environ
+    ):
+        raise pytest.UsageError("The tests need the dev group. Run: uv run --group dev pytest")
+    command = [uv, "run", "--python", sys.executable, "--group", "dev", "pytest", *arguments]
+    return subprocess.call(command, env=os.environ | {"PATLAB_DEV": "asked"})
+
+
+def share_among_cores(config, paths):
+    """Use xdist, if it is there and more than one file is to be run."""
     if not config.pluginmanager.hasplugin("xdist") or hasattr(config, "workerinput"):
         return
-    option, paths = config.option, {Path(argument.split("::")[0]) for argument in config.args}
+    option = config.option
     if option.numprocesses is None and (len(paths) > 1 or any(map(Path.is_dir, paths))):
         option.numprocesses, option.maxprocesses = "auto", option.maxprocesses or 4
     if option.dist == "no":

@@ -4,19 +4,20 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
-  - charset-normalizer>=3.5
+  - python=3.11  # Binder reads only this form, not a range
+  - charset-normalizer>=3.4
   - click>=8.2
   - cloudpickle>=3.0
   - deap>=1.4
   - distributed>=2024.8
   - furo>=2024.8
   - hypothesis>=6.100
-  - ipykernel>=6.29
-  - ipywidgets>=8.1
+  - ipykernel>=6.17.1
+  - ipython>=7.34
+  - ipywidgets>=7.7.1
   - jinja2>=3.1
   - joblib>=1.4
-  - jupyter_client>=8.6
+  - jupyter_client>=7.4.9
   - jupyterlab>=4.2
   - liac-arff>=2.5
   - matplotlib-base>=3.10
@@ -26,18 +27,19 @@ dependencies:
   - nbformat>=5.10
   - nbgrader>=0.9
   - nbval>=0.11
-  - numpy>=2.0
+  - numpy>=2.0.2
   - openpyxl>=3.1
-  - pandas>=2.2
+  - packaging>=24.0
+  - pandas>=2.2.2
   - pillow>=10.3
   - platformdirs>=4.0
-  - psutil>=5.9
+  - psutil>=5.9.5
   - pypng>=0.20220715
   - pytest-xdist>=3.8
-  - pytest>=8.2
+  - pytest>=8.4
   - ruff>=0.9
   - scikit-fuzzy>=0.5
-  - scikit-learn>=1.9
+  - scikit-learn>=1.6.1
   - scipy>=1.13
   - tqdm>=4.66
   - pip

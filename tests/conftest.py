@@ -3,11 +3,18 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-from hypothesis import settings
 
 matplotlib.use("agg")
-settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
-settings.load_profile("quick")
+
+
+def pytest_configure():
+    # Not at the top: this file is read before ../conftest.py can see that the dev group is missing.
+    from hypothesis import settings
+
+    settings.register_profile(
+        "quick", max_examples=25, derandomize=True, deadline=None, database=None
+    )
+    settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")

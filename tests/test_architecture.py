@@ -172,5 +172,5 @@ def test_both_routes_install_the_same_packages():
     wanted += sum(project["project"].get("optional-dependencies", {}).values(), [])
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     spelt_as_on_pypi = {name.replace("-base", "").replace("_", "-") for name in conda + pip["pip"]}
-    python = f"python{project['project']['requires-python']}"
+    python = f"python{project['project']['requires-python'].removeprefix('>')}"
     assert spelt_as_on_pypi == {w for w in wanted if "patlab" not in w} | {python, "pip", "-e ."}

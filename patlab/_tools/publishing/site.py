@@ -65,7 +65,10 @@ sliders and to have your answers checked, open the course in JupyterLab with `pa
 def build_site(folder: Path) -> Iterator[str]:
     """Build in a scratch folder, and touch `folder` only if that succeeds."""
     if not all(find_spec(name) for name in ("myst_nb", "furo", MATHJAX)):
-        raise UserError('The site needs an extra. In the checkout, run: pip install ".[site]"')
+        raise UserError(
+            "The site needs an extra. In the checkout, use `uv run --extra site patlab site DIR`, "
+            'or first run `pip install ".[site]"`.'
+        )
     ledger = Ledger(folder)
     with tempfile.TemporaryDirectory(prefix="patlab-") as scratch:
         source, pages = Path(scratch, "source"), Path(scratch, "html")
