@@ -131,15 +131,22 @@ _solutions = click.option(
     "--only", multiple=True, metavar="NN...", help="Add only these lectures and their sheets."
 )
 @_solutions
+@click.option(
+    "--colab", metavar="URL", help="Make it run on Colab. URL is the copy's public git address."
+)
 def release(
-    folder: Path, more: tuple[str, ...], only: tuple[str, ...], solutions: Path | None
+    folder: Path,
+    more: tuple[str, ...],
+    only: tuple[str, ...],
+    solutions: Path | None,
+    colab: str | None,
 ) -> None:
     """Write a copy for students, with no solutions or hidden tests."""
     from patlab._tools.publishing.release import release
 
     if more and not only:
         raise UserError(f"To release some lectures alone, write --only {' '.join(more)}.")
-    for line in release(folder, " ".join(only + more).replace(",", " ").split(), solutions):
+    for line in release(folder, " ".join(only + more).replace(",", " ").split(), solutions, colab):
         click.echo(line)
 
 

@@ -15,6 +15,7 @@ from patlab._tools.marking import NOT_ATTEMPTED, mark, origins
 from patlab._tools.notebooks import Notebook, grading, parse_notebook, stamp
 from patlab._tools.runner import Runner
 from patlab._tools.sheets import WRITTEN, role, student_source
+from patlab._tools.titles import without_title
 
 NOT_A_NOTEBOOK = "not a notebook"
 
@@ -89,9 +90,13 @@ def _read(submission: Submission) -> tuple[bytes, Notebook]:
         raise Refused(NOT_A_NOTEBOOK, "Only Jupyter notebooks can be graded.")
     content = submission.read()
     try:
-        return content, parse_notebook(content, "The file")
+        work = parse_notebook(content, "The file")
     except UserError as error:
         raise Refused("unreadable", str(error)) from None
+    for cell in work.cells:
+        if cell.cell_type == "code":  # a check that was folded for Colab has not been edited
+            cell.source = without_title(cell.source)
+    return content, work
 
 
 def _essays(work: Notebook, sheet: Notebook) -> list[Essay]:

@@ -1,8 +1,14 @@
+import platform
 import re
+import tomllib
+from importlib import metadata
 
 import pytest
+import yaml
+from packaging.requirements import Requirement
 
 from tests.test_material import links
+from tests.tools.git import commit, git
 from tests.tools.sheets import MODEL_ANSWER, SECRET, answered, patlab, save, solution
 
 
@@ -61,3 +67,37 @@ def test_anything_that_could_leak_an_answer_stops_the_release(course, notebook, 
 def test_slips(course, arguments, cause):
     result = patlab("release", *arguments.split())
     assert result.exit_code == 1 and cause in result.output
+
+
+def test_a_copy_is_pinned_to_the_python_and_libraries_that_it_was_made_on(course):
+    patlab("release", "copy")
+    copy = {path.name: path.read_text(encoding="utf-8") for path in course.glob("copy/*.*")}
+    lines = copy["constraints.txt"].splitlines()[1:]
+    assert tomllib.loads(copy["pyproject.toml"])["tool"]["uv"]["constraint-dependencies"] == lines
+    pins = {pin.name: pin for pin in map(Requirement, lines)}
+    assert {"numpy", "tornado", "rfc3339-validator"} <= pins.keys()  # direct, indirect, an extra's
+    assert not {"patlab", "hypothesis", "distributed"} & pins.keys()
+    for name, pin in pins.items():
+        assert str(pin.specifier) == f"=={metadata.version(name)}" and pin.marker.evaluate()
+        assert not pin.marker.evaluate({"python_version": "3.10"})
+    python = platform.python_version().rpartition(".")[0]
+    assert f"python={python}" in yaml.safe_load(copy["environment.yml"])["dependencies"]
+    assert copy[".python-version"].strip() == python
+
+
+def test_the_instructor_is_told_when_a_release_moves_the_pins(course, monkeypatch):
+    assert "differ" not in patlab("release", "copy").output + patlab("release", "copy").output
+    version = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda n: "9.0+own" if n == "numpy" else version(n))
+    assert "libraries here differ" in patlab("release", "copy").output
+    assert "numpy==9.0;" in (course / "copy/constraints.txt").read_text(encoding="utf-8")
+
+
+def test_git_gives_students_the_bytes_that_were_released(course):
+    (course / "exercises").mkdir()
+    (course / "exercises/data.csv").write_bytes(b"a,b\r\n1,2\n")
+    patlab("release", "copy")
+    commit(course / "copy")
+    git("clone", "--config", "core.autocrlf=true", course / "copy", course / "clone")
+    for name in ("exercises/data.csv", "exercises/times.ipynb"):
+        assert (course / "clone" / name).read_bytes() == (course / "copy" / name).read_bytes()

@@ -1,0 +1,132 @@
+"""The files that make a released copy a project: its README, and how it is installed."""
+
+import json
+import sys
+from importlib import metadata
+from pathlib import Path
+from urllib.parse import quote
+
+from patlab._tools.publishing.colab import COLAB, colab_link, github_repository
+from patlab._tools.publishing.versions import installed_versions
+
+README = """\
+# A course in pattern classification
+
+With Python 3.11 or newer, run this in the present folder:
+
+```sh
+pip install uv && uv run patlab lab
+```
+
+JupyterLab opens on your own copy of the lectures and exercises, in `patlab-course/`. Work there.
+When you get a newer version of this folder, keep `patlab-course/` and run the command again: it
+adds the new material and never overwrites a file that you have changed.
+
+Before you hand in a sheet, check it from a fresh start:
+
+```sh
+uv run patlab check patlab-course/{sheet}
+```
+
+uv gives you Python {python} and the versions of the libraries that the course was made on. So does
+`conda env create -f environment.yml`, or, on Python {python}, `pip install -c constraints.txt .`
+
+The methods that the lectures teach are in `patlab/`, and are written to be read.
+
+{contents}
+"""
+
+PROJECT = """\
+[build-system]
+requires = ["hatchling>=1.27"]
+build-backend = "hatchling.build"
+
+[project]
+name = "patlab"
+version = "{version}"
+license = "MIT"
+requires-python = "{python}"
+dependencies = {dependencies}
+
+[project.scripts]
+patlab = "patlab.cli:main"
+
+[tool.uv]
+compile-bytecode = true
+# The same as constraints.txt, which uv does not read.
+constraint-dependencies = {pins}
+
+[tool.pytest.ini_options]
+testpaths = ["notebooks"]
+addopts = "--nbval-current-env"
+
+[tool.hatch.build.targets.wheel]
+packages = ["patlab"]
+
+[tool.hatch.build.targets.wheel.force-include]
+{material}
+"""
+
+ENVIRONMENT = """\
+name: patlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python={python}
+  - pip
+  - pip:
+      - -c constraints.txt
+      - .
+"""
+
+
+def project_files(notebooks: list[str], colab: str | None) -> dict[str, bytes]:
+    """The files at the top of a copy that holds these notebooks."""
+    package = metadata.distribution("patlab")
+    python = "{}.{}".format(*sys.version_info)
+    # These versions may not exist for an older Python, which is left to find its own.
+    pins = [
+        f"{name}=={version}; python_version >= '{python}'"
+        for name, version in installed_versions("patlab").items()
+    ]
+    parts = sorted({name.partition("/")[0] for name in notebooks})
+    project = PROJECT.format(
+        version=package.version,
+        python=package.metadata["Requires-Python"],
+        dependencies=json.dumps([r for r in package.requires or [] if "extra" not in r], indent=4),
+        pins=json.dumps(pins, indent=4),
+        material="\n".join(f'{part} = "patlab/_material/{part}"' for part in parts),
+    )
+    files = {
+        "README.md": _readme(notebooks, python, colab),
+        "LICENSE": package.read_text("licenses/LICENSE") or "",
+        "pyproject.toml": project,
+        "constraints.txt": "\n".join(["# The versions that this copy was made on.", *pins, ""]),
+        "environment.yml": ENVIRONMENT.format(python=python),
+        ".python-version": f"{python}\n",
+        ".gitattributes": "# Every system gets the same bytes, line endings included.\n* -text\n",
+        ".gitignore": ".venv/\n__pycache__/\npatlab-course/\nuv.lock\n",
+    }
+    return {name: text.encode() for name, text in files.items()}
+
+
+def _readme(notebooks: list[str], python: str, colab: str | None) -> str:
+    def links(name: str) -> str:
+        if name not in notebooks:
+            return ""
+        direct = f", [on Colab]({colab_link(colab, name)})" if colab and on_github else ""
+        return f"[open]({quote(name)}){direct}"
+
+    on_github = colab and github_repository(colab)
+    rows = ["| Topic | Lecture | Exercises |", "|:--|:--|:--|"]
+    for file in sorted({Path(name).name for name in notebooks}):
+        topic = Path(file).stem.replace("_", " ")
+        rows.append(f"| {topic} | {links(f'notebooks/{file}')} | {links(f'exercises/{file}')} |")
+    if colab:
+        rows.append(
+            f"\nOn [Colab]({COLAB}) there is nothing to install: open or upload a notebook, and "
+            "run its first cell.\nSave a copy in Drive, and download it as `.ipynb` to hand it in."
+        )
+    sheet = next((name for name in notebooks if name.startswith("exercises/")), "exercises/SHEET")
+    return README.format(sheet=quote(sheet), python=python, contents="\n".join(rows))
