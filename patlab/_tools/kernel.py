@@ -78,12 +78,12 @@ class Kernel:
         """Run code. After a result that is `stopped`, the kernel is fit only to be closed."""
         request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
         result, size, start = Result(), 0, time.monotonic()
-        channel, looked = self._client.iopub_channel, start
+        receive, looked = self._client.get_iopub_msg, start
         while not result.stopped:
             if stop.is_set():
                 raise KeyboardInterrupt
             with contextlib.suppress(queue.Empty):
-                message = channel.get_msg(timeout=POLL)
+                message = receive(timeout=POLL)
                 kind, content = message["msg_type"], message["content"]
                 if message["parent_header"].get("msg_id") != request:
                     pass
@@ -92,7 +92,7 @@ class Kernel:
                         result.stopped = "it ended the kernel"
                     return result
                 elif content.get("execution_state") == "idle":
-                    channel = self._client.shell_channel  # all output is in; the reply remains
+                    receive = self._client.get_shell_msg  # all output is in; the reply remains
                 else:
                     size += len(str(content))
                     _collect(result, message)

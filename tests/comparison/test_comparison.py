@@ -64,7 +64,7 @@ def test_preparation_is_fitted_inside_the_fold_and_spares_c45():
 
 
 def test_a_classifier_past_its_limit_gets_a_row_that_says_so():
-    X = sparse.random(2100, 10_001, density=1e-4, format="csr", rng=0)
+    X = sparse.random(2100, 10_001, density=1e-4, format="csr", random_state=0)
     classifiers = [learners.LinearDiscriminantAnalysis(), learners.BernoulliNB()]
     result = compare(X, np.arange(2100) % 2, classifiers, cv=2)
     assert "limit" in result.table.note["LinearDiscriminantAnalysis"] and "Not run" in str(result)
