@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from patlab._tools.publishing.colab import COLAB, colab_link, github_repository
-from patlab._tools.publishing.versions import installed_versions
+from patlab._tools.publishing.versions import constraints
 
 README = """\
 # A course in pattern classification
@@ -85,11 +85,7 @@ def project_files(notebooks: list[str], colab: str | None) -> dict[str, bytes]:
     """The files at the top of a copy that holds these notebooks."""
     package = metadata.distribution("patlab")
     python = "{}.{}".format(*sys.version_info)
-    # These versions may not exist for an older Python, which is left to find its own.
-    pins = [
-        f"{name}=={version}; python_version >= '{python}'"
-        for name, version in installed_versions("patlab").items()
-    ]
+    pins = constraints("patlab", python)
     parts = sorted({name.partition("/")[0] for name in notebooks})
     project = PROJECT.format(
         version=package.version,

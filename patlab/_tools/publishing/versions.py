@@ -3,8 +3,26 @@
 from importlib import metadata
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
+
+
+def constraints(name: str, python: str) -> list[str]:
+    """Lines that pin a package's libraries to the versions here, on this Python and later ones.
+
+    An older Python may not have these versions, so it is left to find its own. That goes for an
+    older 3.x.y too: asked for a version that it cannot have, pip searches for many minutes.
+    """
+    lines = []
+    for library, version in installed_versions(name).items():
+        needs = SpecifierSet(",".join(metadata.metadata(library).get_all("Requires-Python", [])))
+        floors = [
+            need.version.removesuffix(".*") for need in needs if need.operator in (">=", "~=")
+        ]
+        floor = max([python, *floors], key=Version)
+        lines.append(f"{library}=={version}; python_full_version >= '{floor}'")
+    return lines
 
 
 def requirements(name: str, extra: str = "") -> list[Requirement]:

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
+from patlab._tools.publishing.versions import constraints
 from tests.test_material import links
 from tests.tools.git import commit, git
 from tests.tools.sheets import MODEL_ANSWER, SECRET, answered, patlab, save, solution
@@ -79,10 +80,20 @@ def test_a_copy_is_pinned_to_the_python_and_libraries_that_it_was_made_on(course
     assert not {"patlab", "hypothesis", "distributed"} & pins.keys()
     for name, pin in pins.items():
         assert str(pin.specifier) == f"=={metadata.version(name)}" and pin.marker.evaluate()
-        assert not pin.marker.evaluate({"python_version": "3.10"})
+        assert not pin.marker.evaluate({"python_full_version": "3.10.9"})
     python = platform.python_version().rpartition(".")[0]
     assert f"python={python}" in yaml.safe_load(copy["environment.yml"])["dependencies"]
     assert copy[".python-version"].strip() == python
+
+
+def test_a_pin_spares_a_python_that_cannot_have_it(tmp_path, monkeypatch):
+    for name, field in [("top", "Requires-Dist: fussy"), ("fussy", "Requires-Python: >=3.11.5,<4")]:
+        (tmp_path / f"{name}-2.dist-info").mkdir()
+        text = f"Name: {name}\nVersion: 2\n{field}\n"
+        (tmp_path / f"{name}-2.dist-info/METADATA").write_text(text, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert constraints("top", "3.11") == ["fussy==2; python_full_version >= '3.11.5'"]
+    assert constraints("top", "3.13") == ["fussy==2; python_full_version >= '3.13'"]
 
 
 def test_the_instructor_is_told_when_a_release_moves_the_pins(course, monkeypatch):
