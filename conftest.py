@@ -37,14 +37,11 @@ def pytest_cmdline_main(config):
 def run_with_dev_group(arguments):
     """Plain `uv run` installs only what a student needs, so ask it again for the rest."""
     uv = os.environ.get("UV")  # set by `uv run`
-    if (
-        not uv
-        or Path(sys.prefix).resolve() != (ROOT / ".venv").resolve()
-        or "PATLAB_DEV" in os.environ
-    ):
+    asked = os.environ.get("PATLAB_DEV") == sys.prefix
+    if not uv or Path(sys.prefix).resolve() != (ROOT / ".venv").resolve() or asked:
         raise pytest.UsageError("The tests need the dev group. Run: uv run --group dev pytest")
     command = [uv, "run", "--python", sys.executable, "--group", "dev", "pytest", *arguments]
-    return subprocess.call(command, env=os.environ | {"PATLAB_DEV": "asked"})
+    return subprocess.call(command, env=os.environ | {"PATLAB_DEV": sys.prefix})
 
 
 def share_among_cores(config, paths):

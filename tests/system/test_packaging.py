@@ -62,12 +62,38 @@ def test_an_installed_copy_carries_and_opens_the_course(route, tmp_path):
         passes_nbval(programs / "pytest", "-k", "00_start_here", cwd=ROOT, scratch=tmp_path)
 
 
+def test_a_clone_installs_the_test_tools_only_when_they_are_wanted(tmp_path):
+    run("git", "clone", ROOT, tmp_path)
+    uv_run = ["uv", "run", "--python", sys.executable]
+    freeze = ["uv", "pip", "freeze", "--python", tmp_path / ".venv"]
+    run(*uv_run, "patlab", "lab", "--copy-only", cwd=tmp_path)
+    names = {line.partition("==")[0] for line in run(*freeze).split()}
+    assert "jupyterlab" in names
+    assert not names & {"ruff", "mypy", "sphinx", "dask", "nbgrader", "playwright", "hypothesis"}
+
+    programs = tmp_path / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+    outside_uv = {name: value for name, value in os.environ.items() if name != "UV"}
+    for command, advice in [
+        ([programs / "patlab", "site", "pages"], 'pip install ".[site]"'),
+        ([programs / "pytest"], "uv run --group dev pytest"),
+    ]:
+        result = subprocess.run(
+            command, cwd=tmp_path, env=outside_uv, capture_output=True, text=True
+        )
+        assert result.returncode and advice in result.stderr and "Traceback" not in result.stderr
+    assert " passed" in run(*uv_run, "pytest", "tests/core/test_arrays.py", cwd=tmp_path)
+    assert "hypothesis==" in run(*freeze)
+
+
 def test_a_released_copy_installs_and_runs_by_its_readme(tmp_path):
     run(sys.executable, "-m", "patlab", "release", tmp_path, "--only", "15", cwd=ROOT)
     assert "uv run patlab lab" in (tmp_path / "README.md").read_text(encoding="utf-8")
     uv_run = ["uv", "run", "--python", sys.executable]
     student = [*uv_run, "patlab"]
     run(*student, "--version", cwd=tmp_path)
+    pins = (tmp_path / "constraints.txt").read_text(encoding="utf-8").splitlines()[1:]
+    installed = run("uv", "pip", "freeze", "--exclude-editable", "--python", tmp_path / ".venv")
+    assert set(installed.split()) == {pin.partition(";")[0] for pin in pins}
     with running_lab(student, tmp_path):
         assert [path.stem for path in tmp_path.glob("patlab-course/*/*")] == [
             "15_roc_evaluation"
