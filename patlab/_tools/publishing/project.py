@@ -53,6 +53,7 @@ patlab = "patlab.cli:main"
 
 [tool.uv]
 compile-bytecode = true
+cache-keys = [{{ file = "pyproject.toml" }}, {{ file = "patlab/_tools/jupyter/extension/**/*" }}]
 # The same as constraints.txt, which uv does not read.
 constraint-dependencies = {pins}
 
@@ -65,6 +66,10 @@ packages = ["patlab"]
 
 [tool.hatch.build.targets.wheel.force-include]
 {material}
+
+[tool.hatch.build.targets.wheel.shared-data]
+"patlab/_tools/jupyter/extension" = "share/jupyter/labextensions/patlab"
+"patlab/_tools/jupyter/server.json" = "etc/jupyter/jupyter_server_config.d/patlab.json"
 """
 
 ENVIRONMENT = """\

@@ -8,7 +8,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from patlab._tools.publishing.versions import constraints
-from tests.test_material import links
+from tests.test_material import ROOT, links
 from tests.tools.git import commit, git
 from tests.tools.sheets import MODEL_ANSWER, SECRET, answered, patlab, save, solution
 
@@ -112,3 +112,14 @@ def test_git_gives_students_the_bytes_that_were_released(course):
     git("clone", "--config", "core.autocrlf=true", course / "copy", course / "clone")
     for name in ("exercises/data.csv", "exercises/times.ipynb"):
         assert (course / "clone" / name).read_bytes() == (course / "copy" / name).read_bytes()
+
+
+def test_a_copy_installs_what_the_checkout_installs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    patlab("release", "copy", "--only", "00")
+    copy, checkout = (
+        tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
+        for folder in (tmp_path / "copy", ROOT)
+    )
+    assert copy["hatch"] == checkout["hatch"]
+    assert copy["uv"]["cache-keys"] == checkout["uv"]["cache-keys"]
