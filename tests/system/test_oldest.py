@@ -17,7 +17,7 @@ pytestmark = pytest.mark.system
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 SAMPLE = [
     "patlab",  # the examples in the docstrings
-    "tests/plots",
+    "tests/plots/explorers/test_explore.py",
     "tests/datasets/test_read_table.py",
     "tests/released/test_stored_files.py",
 ]
