@@ -1,8 +1,15 @@
+import platform
 import re
+import tomllib
+from importlib import metadata
 
 import pytest
+import yaml
+from packaging.requirements import Requirement
 
-from tests.test_material import links
+from patlab._tools.publishing.versions import constraints
+from tests.test_material import ROOT, links
+from tests.tools.git import commit, git
 from tests.tools.sheets import MODEL_ANSWER, SECRET, answered, patlab, save, solution
 
 
@@ -61,3 +68,58 @@ def test_anything_that_could_leak_an_answer_stops_the_release(course, notebook, 
 def test_slips(course, arguments, cause):
     result = patlab("release", *arguments.split())
     assert result.exit_code == 1 and cause in result.output
+
+
+def test_a_copy_is_pinned_to_the_python_and_libraries_that_it_was_made_on(course):
+    patlab("release", "copy")
+    copy = {path.name: path.read_text(encoding="utf-8") for path in course.glob("copy/*.*")}
+    lines = copy["constraints.txt"].splitlines()[1:]
+    assert tomllib.loads(copy["pyproject.toml"])["tool"]["uv"]["constraint-dependencies"] == lines
+    pins = {pin.name: pin for pin in map(Requirement, lines)}
+    assert {"numpy", "tornado", "rfc3339-validator"} <= pins.keys()  # direct, indirect, an extra's
+    assert not {"patlab", "hypothesis", "distributed"} & pins.keys()
+    for name, pin in pins.items():
+        assert str(pin.specifier) == f"=={metadata.version(name)}" and pin.marker.evaluate()
+        assert not pin.marker.evaluate({"python_full_version": "3.10.9"})
+    python = platform.python_version().rpartition(".")[0]
+    assert f"python={python}" in yaml.safe_load(copy["environment.yml"])["dependencies"]
+    assert copy[".python-version"].strip() == python
+
+
+def test_a_pin_spares_a_python_that_cannot_have_it(tmp_path, monkeypatch):
+    for name, field in [("top", "Requires-Dist: fussy"), ("fussy", "Requires-Python: >=3.11.5,<4")]:
+        (tmp_path / f"{name}-2.dist-info").mkdir()
+        text = f"Name: {name}\nVersion: 2\n{field}\n"
+        (tmp_path / f"{name}-2.dist-info/METADATA").write_text(text, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert constraints("top", "3.11") == ["fussy==2; python_full_version >= '3.11.5'"]
+    assert constraints("top", "3.13") == ["fussy==2; python_full_version >= '3.13'"]
+
+
+def test_the_instructor_is_told_when_a_release_moves_the_pins(course, monkeypatch):
+    assert "differ" not in patlab("release", "copy").output + patlab("release", "copy").output
+    version = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda n: "9.0+own" if n == "numpy" else version(n))
+    assert "libraries here differ" in patlab("release", "copy").output
+    assert "numpy==9.0;" in (course / "copy/constraints.txt").read_text(encoding="utf-8")
+
+
+def test_git_gives_students_the_bytes_that_were_released(course):
+    (course / "exercises").mkdir()
+    (course / "exercises/data.csv").write_bytes(b"a,b\r\n1,2\n")
+    patlab("release", "copy")
+    commit(course / "copy")
+    git("clone", "--config", "core.autocrlf=true", course / "copy", course / "clone")
+    for name in ("exercises/data.csv", "exercises/times.ipynb"):
+        assert (course / "clone" / name).read_bytes() == (course / "copy" / name).read_bytes()
+
+
+def test_a_copy_installs_what_the_checkout_installs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    patlab("release", "copy", "--only", "00")
+    copy, checkout = (
+        tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
+        for folder in (tmp_path / "copy", ROOT)
+    )
+    assert copy["hatch"] == checkout["hatch"]
+    assert copy["uv"]["cache-keys"] == checkout["uv"]["cache-keys"]
