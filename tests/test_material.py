@@ -11,9 +11,11 @@ from patlab._tools.notebooks import fingerprint, grading, stamp
 from patlab._tools.sheets import CHECK, WRITTEN, role
 
 ROOT = Path(__file__).parents[1]
-NAMES = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
+NAMES = sorted(path.stem for path in ROOT.glob("notebooks/[0-9]*.ipynb"))
+REFERENCE = ["glossary", "primer"]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 PAGES += [ROOT / part / f"{name}.ipynb" for part in ("notebooks", "exercises") for name in NAMES]
+PAGES += [ROOT / f"notebooks/{name}.ipynb" for name in REFERENCE]
 
 
 def links(path):
@@ -27,7 +29,7 @@ def links(path):
     return [(path.parent / target).resolve() for target in targets if "://" not in target]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NAMES + REFERENCE)
 def test_a_lecture_is_built_small_and_described(name):
     path = ROOT / f"notebooks/{name}.ipynb"
     lecture = nbformat.read(path, 4)
@@ -57,8 +59,8 @@ def test_a_sheet_has_checked_hidden_and_written_parts(name):
 
 def test_lectures_sheets_and_their_tests_go_together():
     """It is the file in tests/lectures that has a lecture and its sheets executed."""
-    assert NAMES
-    for pattern in ("solutions/*.ipynb", "exercises/*.ipynb", "tests/lectures/test_*.py"):
+    assert sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")) == NAMES + REFERENCE
+    for pattern in ("solutions/*.ipynb", "exercises/*.ipynb", "tests/lectures/test_[0-9]*.py"):
         assert sorted(path.stem.removeprefix("test_") for path in ROOT.glob(pattern)) == NAMES
 
 

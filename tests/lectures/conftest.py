@@ -5,6 +5,7 @@ harness/every_lecture.py, for which it must define MISTAKES, OTHER_METHODS and A
 harness/sheet.py).
 """
 
+import re
 from pathlib import Path
 
 import pytest
@@ -22,8 +23,9 @@ ROOT = Path(__file__).parents[2]
 
 class LectureTests(pytest.Module):
     def collect(self):
+        has_sheet = self.path.stem != "test_primer"
         for name, test in vars(every_lecture).items():
-            if name.startswith("test_"):
+            if name.startswith("test_") and (has_sheet or not re.search("question|blank", name)):
                 assert not hasattr(self.obj, name), f"every_lecture.py has a {name} already"
                 setattr(self.obj, name, test)
         return super().collect()

@@ -1,20 +1,60 @@
 import numpy as np
 import pytest
+from sklearn import mixture
 from sklearn.model_selection import train_test_split
 
 from patlab.clustering import FuzzyKMeans, GaussianMixture, KohonenMap
 from patlab.learners import KNeighborsClassifier
 
 
+def test_the_loops_in_the_page_agree_with_their_peers(lecture):
+    assert np.allclose(lecture.our_centers, lecture.package_centers, atol=0.01)
+    assert np.array_equal(lecture.predicted, lecture.packaged.predict(lecture.X_test))
+    units = lecture.compete(lecture.apart, lecture.far_start, 0.05)
+    assert np.allclose(units, lecture.streamed.cluster_centers_)
+    peer = mixture.GaussianMixture(2, tol=1e-10, max_iter=1000, random_state=0)
+    peer.fit(lecture.flippers[:, None])
+    order = peer.means_.ravel().argsort()
+    for ours, theirs in zip(lecture.mixture, [peer.weights_, peer.means_, peer.covariances_]):
+        assert np.allclose(ours, theirs.ravel()[order], rtol=1e-3)
+    assert lecture.verdicts[2, 2] == pytest.approx(lecture.reference_bic, abs=0.1)
+
+
+def test_the_case_by_hand(lecture):
+    assert lecture.r_by_hand[:, 0].round(3).tolist() == [0.982, 0.5, 0.018]
+    assert lecture.m_step(lecture.three, lecture.r_by_hand)[1][0].round(3) == 0.715
+
+
+def test_the_bound_touches_the_likelihood_from_below_and_the_m_step_finds_its_top(lecture):
+    assert (np.diff(lecture.likelihoods) > -1e-9).all()
+    for now, then in zip(lecture.visited, lecture.visited[1:]):
+        r = lecture.e_step(lecture.flippers, *lecture.with_mean(now))
+        bound = np.array([lecture.lower_bound(r, mu) for mu in lecture.candidates])
+        likelihood = lecture.log_likelihood(lecture.flippers, *lecture.with_mean(now))
+        assert (bound <= np.add(lecture.curve, 1e-9)).all()
+        assert lecture.lower_bound(r, now) == pytest.approx(likelihood)
+        assert lecture.candidates[bound.argmax()] == pytest.approx(then, abs=0.13)
+    assert then == pytest.approx(lecture.candidates[np.argmax(lecture.curve)], abs=0.3)
+
+
+def test_the_bic_finds_three_components_and_the_training_likelihood_does_not(lecture):
+    training, held_out, bic = lecture.verdicts.T
+    assert (np.diff(training) > 0).all() and bic.argmin() == 2
+    assert held_out[3:].max() < held_out[2] + 0.01
+    for seed in (2, 3):
+        X = lecture.make_streaks(np.random.default_rng(seed))
+        assert np.argmin([lecture.judge(k, X, X)[2] for k in (2, 3, 4)]) == 1
+
+
 def test_fuzziness_near_one_approaches_a_solution_of_kmeans(lecture):
-    _, moved, on_clouds, on_digits = np.transpose(lecture.fuzzy_rows)
+    _, moved, on_digits = np.transpose(lecture.fuzzy_rows)
     assert moved[0] < 0.005 and (np.diff(moved) > 0).all()
-    assert on_clouds[0] > 0.995 and round(on_digits[-1], 2) == 0.1
+    assert round(on_digits[-1], 2) == 0.1
 
 
 def test_the_likelihood_never_falls_unless_the_guard_is_large(lecture):
-    assert [row[2:] for row in lecture.iris_rows[:2]] == [("no", 5), ("no", 5)]
-    assert lecture.iris_rows[2][2] == "yes"
+    assert [row[1:] for row in lecture.iris_rows[:2]] == [("no", 5), ("no", 5)]
+    assert lecture.iris_rows[2][1] == "yes"
     for shape in ("full", "diag", "spherical"):
         for seed in range(6):
             assert (
@@ -23,7 +63,8 @@ def test_the_likelihood_never_falls_unless_the_guard_is_large(lecture):
 
 
 def test_a_tenth_as_many_averaged_prototypes_cost_under_one_and_a_half_points(lecture):
-    whole, averaged, actual, random, condensed = (row[2] for row in lecture.final_rows)
+    whole, averaged, actual, random = (row[2] for row in lecture.final_rows)
+    condensed = lecture.percent_wrong(lecture.condensed).mean()
     assert round(lecture.final_rows[0][1] / len(lecture.fits["averaged", 12][0].prototypes_)) == 10
     assert 0 < averaged - whole < 1.5 and averaged < actual < random
     assert (round(averaged - whole), round(actual - whole)) == (1, 2)
@@ -75,8 +116,8 @@ def test_the_other_numbers_in_the_prose(lecture):
     assert enough("averaged") in (8, 12) and enough("actual") == 48
     assert min(lecture.kinds, key=lambda kind: lecture.errors[kind, 1].mean()) == "averaged"
     assert len(lecture.everything.prototypes_) == 1198
-    assert lecture.condensed_sizes[0.12] < 15 < 60 < lecture.condensed_sizes[0.35]
-    assert lecture.likelihoods[0] == pytest.approx(lecture.likelihoods[1], abs=1e-4)
+    apart, overlapping = (len(model.prototypes_) for model in lecture.condensers.values())
+    assert apart < 15 and overlapping > 60
 
 
 @pytest.mark.parametrize("seed", range(1, 4))

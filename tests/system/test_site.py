@@ -27,10 +27,12 @@ def test_the_site_reads_offline(page, tmp_path):
     page.set_viewport_size({"width": 390, "height": 800})
     for path in sorted(tmp_path.glob("notebooks/*.html")):
         page.goto(path.as_uri())
+        is_glossary = path.stem == "glossary"
         expect(page.locator("mjx-container svg").first).to_be_attached()
         page.evaluate("MathJax.startup.promise")
         assert page.locator("[data-mjx-error]").count() == 0, path.name
-        assert page.locator(".cell_output img[alt*=' ']").count() >= 3, path.name
+        assert page.locator(".cell_output img[alt*=' ']").count() >= 3 or is_glossary
+        assert page.locator(".cell details:not([open])").count() >= 3 or is_glossary
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, path.name
 
     page.goto(f"{(tmp_path / 'search.html').as_uri()}?q=gini")

@@ -11,6 +11,7 @@ from patlab._tools.publishing.handout import choose, course_folder, handout, unl
 from patlab._tools.publishing.project import project_files
 
 COLAB_URL = ".patlab-colab"  # keeps the address for later releases into the same folder
+REFERENCE = {"notebooks/primer.ipynb", "notebooks/glossary.ipynb"}  # every lecture links to them
 
 
 def release(
@@ -29,9 +30,11 @@ def release(
     if colab is not None:
         check_url(colab)
     notebooks, files = handout(solutions)
-    names = (
-        choose(notebooks, only) | (ledger.written.keys() & notebooks.keys()) if only else notebooks
-    )
+    names = set(notebooks)
+    if only:
+        names &= choose(notebooks, only) | ledger.written.keys()
+    if any(name.startswith("notebooks/") for name in names):
+        names |= REFERENCE & notebooks.keys()
     files |= _package()
     if colab:
         files[COLAB_URL] = f"{colab}\n".encode()
@@ -51,8 +54,9 @@ def release(
         yield "The libraries here differ from those of the last release. Run patlab verify on them."
     if colab and not github_repository(colab):
         yield "Colab opens notebooks only from GitHub, so students will have to upload these."
-    lectures = sum(name.startswith("notebooks/") for name in names)
-    yield f"{folder} is ready for students. Lectures: {lectures}. Sheets: {len(names) - lectures}."
+    lectures = sum(name.startswith("notebooks/") for name in names - REFERENCE)
+    sheets = sum(name.startswith("exercises/") for name in names)
+    yield f"{folder} is ready for students. Lectures: {lectures}. Sheets: {sheets}."
 
 
 def _package() -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 """`patlab site`: the course as static pages, built by Sphinx from the stored outputs."""
 
 import pkgutil
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 from nbformat.v4 import new_markdown_cell
 
 from patlab._core.errors import UserError
+from patlab._core.explorers import ASLEEP_PATTERN
 from patlab._core.files import write_whole
 from patlab._tools.ledger import Ledger, visible_files
 from patlab._tools.notebooks import Notebook, write_notebook
@@ -133,11 +135,13 @@ def _for_reading(name: str, notebook: Notebook) -> Notebook:
     if not any(c.cell_type == "markdown" and c.source.startswith("# ") for c in notebook.cells):
         notebook.cells.insert(0, new_markdown_cell(f"# {Path(name).stem}"))
     for cell in notebook.cells:
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata.tags = [*cell.metadata.get("tags", []), "hide-input"]
         bundles = [output.data for output in cell.get("outputs", []) if "data" in output]
         if pictures := [data.get("text/plain", "") for data in bundles if "image/png" in data]:
             cell.metadata.mystnb = {"image": {"alt": " ".join(pictures)}}
         for data in bundles:
-            before, _, controls = data.get("text/plain", "").partition(" to get the controls: ")
-            if before == "Run this cell":
+            if match := re.match(ASLEEP_PATTERN, data.get("text/plain", "")):
+                controls = match[1] or match[2]
                 data["text/markdown"] = f"*In JupyterLab this picture has controls: {controls}.*"
     return notebook
