@@ -1,5 +1,8 @@
+from math import comb, factorial
+
 import numpy as np
 import pytest
+from sklearn import kernel_ridge, linear_model, svm
 from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 
@@ -13,16 +16,72 @@ def test_primal_and_dual_agree_to_rounding(lecture):
     assert len(lecture.twin_gaps) == 3 and max(lecture.twin_gaps.values()) < 1e-10
 
 
+def test_the_features_of_the_kernels(lecture):
+    assert 11e6 < comb(64 + 5, 5) < 12e6
+    x = np.array([[-0.7], [0.2], [1.1]])
+    features = np.hstack([np.exp(-(x**2)) * (2**j / factorial(j)) ** 0.5 * x**j for j in range(30)])
+    np.testing.assert_allclose(features @ features.T, lecture.gaussian(x, x, 1))
+    gaussian, near = (np.linalg.eigvalsh(K).min() for K in lecture.similarities.values())
+    assert gaussian > -1e-9 and near < -1
+
+
+def test_the_perceptron_in_the_page_is_the_primal_one_on_explicit_features(lecture):
+    values, vectors = np.linalg.eigh(lecture.K)
+    features = vectors * np.sqrt(values.clip(0))
+    peer = linear_model.Perceptron(max_iter=10, tol=None, shuffle=False).fit(features, lecture.y)
+    f = lecture.K @ lecture.counts + lecture.bias
+    np.testing.assert_allclose(f, peer.decision_function(features), atol=1e-8)
+    assert np.count_nonzero(lecture.counts) < len(lecture.X) / 2
+
+
+def test_the_ridge_curves_are_those_of_scikit_learn(lecture):
+    for strength, curve in lecture.curves.items():
+        peer = kernel_ridge.KernelRidge(alpha=strength, kernel="rbf", gamma=1)
+        peer.fit(lecture.inputs, lecture.targets)
+        np.testing.assert_allclose(curve, peer.predict(lecture.line), atol=1e-5)
+    assert (np.abs(lecture.curves[1e-6][[0, -1]]) > 2.2).all()
+
+
+@pytest.mark.parametrize("C", [0.1, 1, 100])
+def test_the_smo_in_the_page_agrees_with_libsvm(lecture, C):
+    X, y = make_moons(61, noise=0.3, random_state=2)
+    X, y = np.vstack([X, X[:1]]), np.append(y, -y[0])  # one pattern with both labels
+    K = lecture.gaussian(X, X, 1)
+    alpha, b = lecture.smo(K, y, C)[-1]
+    peer = svm.SVC(C=C, gamma=1, tol=1e-8).fit(X, y)
+    np.testing.assert_allclose(K @ alpha + b, peer.decision_function(X), atol=1e-3)
+
+
 def test_the_svm_agrees_with_libsvm(lecture):
-    assert lecture.libsvm_gap < 1e-3
-    assert set(lecture.ours.support_) == set(lecture.theirs.support_)
+    theirs = lecture.libsvm.decision_function(lecture.X_test)
+    np.testing.assert_allclose(lecture.svm_f, theirs, atol=1e-3)
+    np.testing.assert_allclose(lecture.full.decision_function(lecture.X_test), theirs, atol=1e-3)
+    assert set(lecture.full.support_) == set(lecture.libsvm.support_)
     assert np.ptp(lecture.ten_errors) < 0.002
 
 
+def test_the_case_by_hand(lecture):
+    K = lecture.two @ lecture.two.T
+    _, (alpha, b) = lecture.smo(K, lecture.two_signs, 1)
+    assert (alpha.tolist(), b) == ([-0.5, 0.5], -2)
+    alpha, _ = lecture.smo(K, lecture.two_signs, 0.25)[-1]
+    assert alpha @ lecture.two == 0.5
+    assert lecture.objective.min() == pytest.approx(lecture.bound[lecture.allowed].max())
+
+
+def test_the_soft_margin_and_the_three_kinds_of_pattern(lecture):
+    assert np.linalg.norm(lecture.soft[0.3].coef_) < np.linalg.norm(lecture.soft[3].coef_)
+    assert lecture.between.sum() == lecture.at_C.sum() == 2
+    assert (lecture.yf[lecture.at_zero] > 1).all() and (lecture.yf[lecture.at_C] < 1).all()
+    np.testing.assert_allclose(lecture.yf[lecture.between], 1, atol=1e-5)
+    assert np.ptp(lecture.multipliers[lecture.between]) < 1e-9
+
+
 def test_only_the_support_vectors_matter(lecture):
-    assert lecture.changes["support vectors only"] < 0.005
-    assert lecture.changes["all but the support vectors"] > 1
-    assert lecture.supports.mean() < 0.25
+    f = lecture.reduced.decision_function(lecture.X_test)
+    np.testing.assert_allclose(f, lecture.svm_f, atol=1e-4)
+    assert lecture.kept.mean() < 0.25
+    assert lecture.error(lecture.full) >= np.mean(np.sign(lecture.f_test) != lecture.y_test)
 
 
 @pytest.mark.parametrize("seed", range(1, 9))
@@ -45,13 +104,12 @@ def test_the_answers_on_potentials(lecture):
 
 
 def test_the_answers_on_smo(lecture):
-    runs = {C: lecture.smo_run(C) for C in (0.05, 0.5, 10)}
-    assert max(map(len, runs.values())) <= 10
-    assert all(np.count_nonzero(run[1].alpha) == 2 for run in runs.values())
-    charged = np.array([step.alpha != 0 for step in runs[10]])
-    assert (charged[:-1] & ~charged[1:]).any()
-    assert any(np.diff([step.violation for step in run]).max() > 0 for run in runs.values())
-    soft, hard = runs[0.05][-1].alpha, runs[10][-1].alpha
+    runs = {C: np.array([alpha for alpha, _ in path]) for C, path in lecture.smo_runs.items()}
+    for run in runs.values():
+        assert len(run) <= 14 and np.count_nonzero(run[1]) == 2
+        assert (np.diff([lecture.dual_objective(alpha) for alpha in run]) > 0).all()
+    assert not runs[10][3][runs[10][1] != 0].any()
+    soft, hard = runs[0.05][-1], runs[10][-1]
     assert np.count_nonzero(soft) > np.count_nonzero(hard)
     assert np.linalg.norm(soft @ lecture.points) < np.linalg.norm(hard @ lecture.points)
 
@@ -65,20 +123,21 @@ def test_the_answers_on_c_and_sigma(lecture):
     assert lecture.error(fitted(1000, 3)) < 0.1 < lecture.error(fitted(1, 3))
     np.testing.assert_allclose(fitted(0.01, 1).dual_coef_[0], 0.01 * lecture.y)
     assert len(lecture.widest.support_) == 2
-    assert len(lecture.perceptron.support_) < len(lecture.X) / 2
 
 
-def test_the_order_of_the_methods_on_digits_holds_for_other_splits(lecture):
-    assert (np.diff(lecture.test_errors) < 0).all() and np.argmin(lecture.n_charged) == 2
-    scores = []
-    for seed in range(1, 9):
+def test_the_comparison_on_digits_holds_for_other_splits(lecture):
+    assert np.argmin(lecture.n_used) == 2 and lecture.n_used[3] < 300
+    assert lecture.cv_errors[:, 0].min() > 0.2 and np.sum(lecture.cv_errors < 0.025) >= 6
+    errors = [lecture.test_errors]
+    for seed in range(1, 6):
         X, X_test, y, y_test = train_test_split(
             lecture.digits.X / 16, lecture.digits.y % 2, train_size=600, random_state=seed
         )
-        scores.append([clone(m).fit(X, y).score(X_test, y_test) for m in lecture.tuned.values()])
-    linear, hebb, perceptron, gaussian = np.transpose(scores)
-    assert np.mean(linear < hebb) > 0.5
-    assert (np.maximum(linear, hebb) < perceptron).all() and (perceptron < gaussian).all()
+        models = [clone(model).fit(X, y) for model in lecture.tuned.values()]
+        errors.append([1 - model.score(X_test, y_test) for model in models])
+    linear, hebb, perceptron, gaussian, nearest = np.transpose(errors)
+    assert (gaussian < np.minimum(hebb, perceptron)).all() and (3 * gaussian < linear).all()
+    assert np.abs(gaussian - nearest).max() < 0.01
 
 
 def test_the_experiment_supports_the_model_answer(sheet):
