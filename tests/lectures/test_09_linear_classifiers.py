@@ -1,6 +1,9 @@
+from math import comb
+
 import numpy as np
 import pytest
 from scipy.optimize import linprog
+from sklearn.preprocessing import PolynomialFeatures
 
 from patlab.learners import HebbClassifier, Perceptron
 
@@ -11,72 +14,116 @@ def separable(X, y):
     return linprog(0 * signed[0], -signed, -np.ones(len(y)), bounds=(None, None)).success
 
 
+def test_the_loops_in_the_page_agree_with_their_peers(lecture):
+    assert np.allclose(lecture.path, [step.weights[0] for step in lecture.textbook.history_])
+    assert np.allclose(lecture.path[-1], [*lecture.theirs.coef_[0], *lecture.theirs.intercept_])
+    assert np.allclose(lecture.w_hebb, lecture.packaged.coef_)
+    assert np.allclose(lecture.b_hebb, lecture.packaged.intercept_)
+    w, b = lecture.hebb(lecture.X_slanted, lecture.y_slanted)
+    decisions = np.sign(lecture.X_slanted @ w + b)
+    assert np.array_equal(decisions, lecture.nearest_mean.predict(lecture.X_slanted))
+
+
+def test_the_cases_by_hand(lecture):
+    points, labels = np.array([[4, 2], [0, 0]]), np.array([1, -1])
+    assert lecture.margin(np.array([3, 4]), -10, points, labels) == 2
+    assert lecture.margin(np.array([6, 8]), -20, points, -labels) == -2
+    w, _ = lecture.hebb(np.array([[3, 1], [-1, 0], [1, 1], [-1, -2]]), np.array([1, -1, 1, -1]))
+    assert w.tolist() == [6, 4]
+    assert lecture.small_path.tolist() == [[0, 0], [2, 1], [2, 0], [2, -1]]
+    assert np.sign(lecture.with_product(lecture.corners) @ [0, 0, -1]).tolist() == [-1, 1, 1, -1]
+
+
 def test_hebb_the_means_and_naive_bayes_give_one_direction(lecture):
     hebb, means, naive, fisher = (w / np.linalg.norm(w) for w in lecture.directions.values())
     assert lecture.y.sum() == 0
     np.testing.assert_allclose([means, naive], [hebb, hebb], atol=1e-12)
     assert not np.allclose(fisher, hebb, atol=1e-3)
+    naive = lecture.directions["naive Bayes, one variance"]
+    assert np.allclose(naive, (lecture.plus - lecture.minus) / lecture.sigma**2)
 
 
 def test_hebbs_two_weaknesses(lecture):
     plain, scaled, slanted = (np.sum(rule(X) != y) for _, rule, X, y in lecture.trials)
     assert scaled == 0 and plain > 5 and slanted > 20
     assert separable(lecture.X_slanted, lecture.y_slanted)
+    larger = lecture.X_unequal[lecture.y_unequal == 1].mean(axis=0)
+    assert lecture.w_plain @ larger > 0.98 * np.linalg.norm(lecture.w_plain) * np.hypot(*larger)
 
 
 def test_the_mistake_bound(lecture):
     assert (lecture.mistakes < lecture.bounds / 2).all()
     assert np.corrcoef(np.log([lecture.bounds, lecture.mistakes]))[0, 1] > 0.9
-    last = lecture.path[-1]
-    gamma = np.min(lecture.y * (lecture.Z @ last)) / np.linalg.norm(last)
-    assert 0 < gamma < np.linalg.norm(lecture.Z, axis=1).max() / np.sqrt(len(lecture.path) - 1)
-    assert lecture.moved.converged_ and lecture.moved.n_mistakes_ > 50 * lecture.classic.n_mistakes_
+    patterns, path, t = lecture.augment(lecture.X), lecture.path, np.arange(len(lecture.path))
+    u = np.array([2, -2, 0.5]) / np.linalg.norm([2, -2, 0.5])
+    gamma, R = np.min(lecture.y * (patterns @ u)), np.linalg.norm(patterns, axis=1).max()
+    chain = [t * gamma, path @ u, np.linalg.norm(path, axis=1), R * np.sqrt(t)]
+    assert gamma > 0 and (np.diff(chain, axis=0) >= 0).all()
+    moved = lecture.moved_path
+    assert lecture.margin(moved[-1, :2], moved[-1, 2], lecture.X + [-10, 10], lecture.y) > 0
+    assert len(moved) > 50 * len(path)
 
 
 def test_xor_needs_a_feature_map(lecture):
     corners = lecture.corners
     for X, y in [(corners, -corners.prod(axis=1)), (lecture.X_xor, lecture.y_xor)]:
         assert not separable(X, y) and separable(lecture.with_product(X), y)
-    assert lecture.flat.score(lecture.X_xor, lecture.y_xor) < 0.8
-    assert lecture.lifted.score(lecture.with_product(lecture.X_xor), lecture.y_xor) == 1
+    assert lecture.straight.score(lecture.X_xor, lecture.y_xor) < 0.8
+    assert np.array_equal(lecture.mapped_rule(lecture.X_xor), lecture.y_xor)
+    assert lecture.w_xor[2] < -5 * np.abs(lecture.w_xor[:2]).max()
 
 
 def test_the_answers_under_the_explorers(lecture):
     X, y = lecture.X, lecture.y
-    assert (y * (X @ [2, -2] + 0.5) > 0).all()
+    found = lecture.margin(lecture.w_last, lecture.b_last, X, y)
+    assert lecture.margin(np.array([2, -2]), 0.5, X, y) > 5 * found > 0
     assert not separable(X[:, :1], y) and not separable(X[:, 1:], y)
     assert lecture.error_counts[-1] == 0 and (np.diff(lecture.error_counts) > 0).any()
-    assert len({step.pattern for step in lecture.classic.history_[3:]}) <= 3
-    assert not lecture.degree_errors[2:, 0].any()
+    culprits = [step.pattern for step in lecture.textbook.history_[1:]]
+    assert len(set(culprits[2:])) <= 3
+    kept = sorted(set(culprits))
+    assert np.allclose(lecture.perceptron(X[kept], y[kept]), lecture.path)
+
+
+def test_legendre_features_allow_the_same_boundaries_as_plain_powers(lecture):
+    points = np.random.default_rng(0).uniform(-1, 1, (200, 2))
+    both = [lecture.polynomial_map(points, 4), PolynomialFeatures(4).fit_transform(points)]
+    assert np.linalg.matrix_rank(np.hstack(both)) == both[0].shape[1] + 1 == both[1].shape[1]
+    assert lecture.polynomial_map(points, 10).shape[1] == 65
+    assert round(comb(64 + 3, 3) - 1, -3) == 48_000
 
 
 def test_degree_three_is_needed_and_more_does_harm_on_average(lecture):
-    runs = np.array([lecture.degree_errors, *(lecture.fit_degrees(s)[3] for s in (1, 2, 3))])
-    tests = runs[:, :, 1]
-    assert (tests[:, 2] < 0.6 * tests[:, :2].min(axis=1)).all()
-    assert tests[:, 2].mean() + 0.01 < tests[:, -2:].mean()
+    for half in np.split(lecture.degree_errors, 2):
+        training, test = half.mean(axis=0).T
+        assert test[2] < 0.65 * test[:2].min() and test[2] + 0.02 < test[-1]
+        assert training[-1] < min(training[2], 0.015)
 
 
 def test_the_average_settles_and_the_last_weights_do_not(lecture):
-    last, averaged = (np.array(errors[50:]) for errors in lecture.wander.values())
-    assert averaged.max() < 0.18 and last.max() > 0.3
+    last, averaged = (np.array(errors[50:]) for errors in lecture.stream_errors.values())
+    assert averaged.max() < 0.18 and last.max() >= 0.5
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_perceptron_follows_a_change_sooner_than_hebb(lecture, seed):
-    quick, slow = (
-        lecture.predict_then_learn(model, lecture.stream(np.random.default_rng(seed)))[42:60].mean()
-        for model in (Perceptron(average=False), HebbClassifier())
+@pytest.mark.parametrize("seed", range(5))
+def test_the_last_weights_follow_a_change_sooner_than_the_average_or_hebb(lecture, seed):
+    stream = lecture.drifting_stream(np.random.default_rng(seed))
+    quick, *slow = (
+        lecture.predict_then_learn(model, stream)[42:52].mean()
+        for model in (Perceptron(average=False), Perceptron(), HebbClassifier())
     )
-    assert quick < 0.05 and slow > 0.5
+    assert quick < 0.05 and min(slow) > 0.5
 
 
 def test_the_claims_on_real_data(lecture):
-    hebb, perceptron, linear = map(np.array, lecture.real_errors.values())
+    hebb, perceptron, linear = (np.array(row[1:]) for row in lecture.real_rows)
     assert (perceptron < hebb).all() and (perceptron[1:] < linear[1:] + 0.015).all()
     assert perceptron[0] > 3 * linear[0]
-    assert lecture.digit_errors["Perceptron"] < 0.6 * lecture.digit_errors["Hebb's rule"]
-    assert all(lecture.agreements.values())
+    test = lecture.pixels_test, lecture.digit_test
+    hebb, perceptron = (1 - model.score(*test) for model in lecture.readers.values())
+    assert perceptron < 0.6 * hebb
+    template = lecture.pixels[lecture.digit == 0].mean(axis=0) - lecture.pixels.mean(axis=0)
+    assert np.allclose(lecture.readers["Hebb's rule"].coef_[0], template)
 
 
 def test_the_experiment_supports_the_model_answer(sheet):
