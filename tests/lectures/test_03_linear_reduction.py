@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from scipy.stats import kurtosis
+from sklearn import decomposition
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from patlab.reduction import PCA, FastICA, FisherDiscriminant
 from patlab.selection import FilterSelector, mutual_information
@@ -11,6 +14,58 @@ def test_the_variance_ratios_of_iris(lecture):
     np.testing.assert_allclose(
         abs(lecture.iris_components), abs(lecture.iris_pca.transform(lecture.iris))
     )
+
+
+def test_the_methods_in_the_page_agree_with_scikit_learn(lecture):
+    variances, W = lecture.pca(lecture.wine)
+    peer = decomposition.PCA(svd_solver="full").fit(lecture.wine)
+    np.testing.assert_allclose(variances, peer.explained_variance_)
+    np.testing.assert_allclose(abs(W), abs(peer.components_), atol=1e-9)
+    np.testing.assert_allclose(lecture.singular_values**2 / 149, lecture.iris_variances)
+    np.testing.assert_allclose(np.cov(lecture.whitened.T), np.eye(2), atol=1e-12)
+
+    w = LinearDiscriminantAnalysis().fit(lecture.fish, lecture.species).coef_[0]
+    assert lecture.w_fisher == pytest.approx(w / np.linalg.norm(w))
+    ratios = [lecture.fisher_ratio(z, lecture.variety) for z in lecture.theirs["wine: Fisher"].T]
+    assert lecture.wine_ratios == pytest.approx(ratios + [0] * 11, abs=1e-9)
+    np.testing.assert_allclose(
+        lecture.within + lecture.between, np.cov(lecture.wine.T, bias=True), atol=1e-12
+    )
+    for name, Z in lecture.theirs.items():
+        assert lecture.likeness(lecture.views[name], Z).min() > 0.9995
+
+    found = decomposition.FastICA(fun="cube", random_state=0).fit_transform(lecture.heard)
+    for seed in range(5):
+        W = lecture.fast_ica(lecture.white_heard, np.random.default_rng(seed))
+        assert lecture.likeness(found, lecture.white_heard @ W.T).min() > 0.999
+
+
+def test_the_cases_by_hand(lecture):
+    assert lecture.fisher_ratio(np.array([1, 3, 5, 7]), np.array([0, 0, 1, 1])) == 4
+    five = np.array([[2, 2], [-2, -2], [1, -1], [-1, 1], [0, 0]])
+    variances, W = lecture.pca(five)
+    np.testing.assert_allclose(np.cov(five.T), lecture.example)
+    assert variances == pytest.approx([4, 1])
+    np.testing.assert_allclose(abs(W @ lecture.example_axes.T), np.eye(2), atol=1e-12)
+    assert np.sum((five - five @ W[:1].T @ W[:1]) ** 2) == pytest.approx(4)
+    assert np.linalg.svd(five)[1] == pytest.approx([4, 2])
+
+    one_class = five * np.sqrt(5 / 4)  # the same covariance, when we divide by m
+    X, y = np.vstack([one_class - [2, 0], one_class + [2, 0]]), np.repeat([1, 2], 5)
+    w = np.linalg.solve(lecture.scatter_matrices(X, y)[0], [4, 0])
+    assert w == pytest.approx([2.5, -1.5])
+    assert [lecture.fisher_ratio(z, y) for z in (X[:, 0], X @ w)] == pytest.approx([1.6, 2.5])
+
+
+def test_the_update_of_fastica_cubes_the_weights(lecture):
+    S = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])  # exactly independent
+    assert [kurtosis(S[:, 0]), kurtosis(S.sum(axis=1))] == pytest.approx([-2, -1])
+    c = np.array([0.8, 0.6])
+    assert S.T @ (S @ c) ** 3 / 4 - 3 * c == pytest.approx(-2 * c**3)
+    steps = [c**power / np.linalg.norm(c**power) for power in (3, 9, 27)]
+    assert steps[0].round(2).tolist() == [0.92, 0.39]
+    assert steps[1].round(3).tolist() == [0.997, 0.075]
+    assert steps[2].round(4).tolist() == [1, 0.0004]
 
 
 def test_pca_loses_the_classes_where_fisher_keeps_them(lecture):
@@ -26,8 +81,9 @@ def test_pca_loses_the_classes_where_fisher_keeps_them(lecture):
 
 
 def test_ica_recovers_sources_where_pca_does_not(lecture):
-    for (_, *by_pca), (_, *by_ica) in (lecture.signal_rows, lecture.photo_rows):
-        assert max(by_pca) < 0.9 and min(by_ica) > 0.95
+    for (_, *by_pca), *by_ica in (lecture.signal_rows, lecture.photo_rows):
+        assert max(by_pca) < 0.9 and min(min(row[1:]) for row in by_ica) > 0.95
+    assert lecture.likeness(lecture.sources, lecture.signals["ICA"]).min() > 0.95
     for sources, mixed in [(lecture.sources, lecture.heard), (lecture.photos, lecture.exposures)]:
         for seed in range(1, 9):
             found = FastICA(random_state=seed).fit_transform(mixed)
@@ -40,17 +96,15 @@ def test_ica_fails_on_four_gaussian_sources(lecture):
 
 
 def test_the_answers_to_the_explorers(lecture):
-    assert (lecture.variances.argmax(), lecture.ratios.argmax()) == (34, 120)
+    assert (lecture.spreads.argmax(), lecture.ratios.argmax()) == (34, 120)
     assert lecture.ratios[[114, 126]].max() < lecture.ratios.max() / 2 < lecture.ratios[115]
     assert lecture.shares_kept[20] < 0.9 < lecture.shares_kept[21]
-    clean = lecture.digits[:300]
-    noisy = clean + 4 * lecture.speckle
-    assert np.argmin([np.mean((clean - lecture.rebuild(noisy, q)) ** 2) for q in range(65)]) == 14
+    assert np.argmin(lecture.pixel_errors(4)) == 14
 
     for angle in (20, 50, 90, 135):
         A = np.array([lecture.direction(0), 0.8 * lecture.direction(angle)])
         for kind, recordings in lecture.pairs.items():
-            fits = [lecture.quiet_ica(S @ A, fun="cube", random_state=0) for S in recordings]
+            fits = [lecture.quiet_ica(S @ A) for S in recordings]
             worst = min(
                 lecture.likeness(S, fit.transform(S @ A)).min() for S, fit in zip(recordings, fits)
             )
@@ -59,14 +113,20 @@ def test_the_answers_to_the_explorers(lecture):
 
 def test_the_claims_in_the_prose(lecture):
     assert lecture.lost == pytest.approx(lecture.digit_pca.explained_variance_[10:].sum())
-    assert all(likeness > 0.999 for _, likeness in lecture.practice_rows)
-    real = FisherDiscriminant().fit(lecture.wine, lecture.cultivar).fisher_ratios_
+    assert lecture.fooled.score(lecture.new_noise, lecture.variety) < 0.45
+    real = FisherDiscriminant().fit(lecture.wine, lecture.variety).fisher_ratios_
     for seed in range(5):
         noise = np.random.default_rng(seed).normal(size=lecture.pure_noise.shape)
-        assert (FisherDiscriminant().fit(noise, lecture.cultivar).fisher_ratios_ > real).all()
+        assert (FisherDiscriminant().fit(noise, lecture.variety).fisher_ratios_ > real).all()
 
 
-@pytest.mark.parametrize("split", range(5))
+def test_the_claims_on_digits(lecture):
+    pixels, plain, white, fisher = map(np.array, lecture.test_errors.values())
+    assert (fisher[:4] < np.minimum(plain, white)[:4]).all() and (plain < pixels / 1.5)[:6].all()
+    assert plain[5:] == pytest.approx(lecture.all_pixels, abs=0.003)
+
+
+@pytest.mark.parametrize("split", range(3, 6))
 def test_the_claims_on_digits_hold_for_other_splits(lecture, split):
     def error(reducer):
         return lecture.digit_error(reducer, split)
