@@ -19,9 +19,9 @@ def test_the_loops_in_the_page_agree_with_their_peers(lecture):
     assert np.allclose(lecture.path[-1], [*lecture.theirs.coef_[0], *lecture.theirs.intercept_])
     assert np.allclose(lecture.w_hebb, lecture.packaged.coef_)
     assert np.allclose(lecture.b_hebb, lecture.packaged.intercept_)
-    w, b = lecture.hebb(lecture.X_slanted, lecture.y_slanted)
-    decisions = np.sign(lecture.X_slanted @ w + b)
-    assert np.array_equal(decisions, lecture.nearest_mean.predict(lecture.X_slanted))
+    decisions = np.sign(lecture.X @ lecture.w_hebb + lecture.b_hebb)
+    assert np.array_equal(decisions, lecture.nearest_mean.predict(lecture.X))
+    assert np.sum(decisions != lecture.y) == 1
 
 
 def test_the_cases_by_hand(lecture):
