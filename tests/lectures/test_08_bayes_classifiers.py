@@ -97,6 +97,10 @@ def test_the_cases_by_hand(lecture):
     assert round(variance.item(), 1) == 8.7
     assert lecture.parzen_density([[1]], lecture.few[:, None], 1).round(3) == 0.215
     assert round(np.ptp(lecture.bill_means) / lecture.spread, 1) == 3.5
+    scale_factor = lecture.spread**2 / np.ptp(lecture.bill_means)
+    ratio = 4 * lecture.priors[1] / lecture.priors[0]
+    assert (scale_factor, ratio) == pytest.approx((0.82, 1.8), abs=0.006)
+    assert round(lecture.bill_means.mean() - scale_factor * np.log(ratio), 1) == 43.3
 
 
 def test_priors_and_costs_move_the_boundary(lecture):

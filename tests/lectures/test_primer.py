@@ -9,7 +9,7 @@ def test_the_gradients(lecture):
     gradient, rng = lecture.numerical_gradient, np.random.default_rng(0)
     assert np.allclose(gradient(lecture.bowl, np.array([2.0, 1.0])), [4, 6])
     assert np.allclose(lecture.by_formula, lecture.by_differences)
-    assert np.allclose(gradient(lambda w: 2 * w[0] * w[0] ** 2, np.array([3.0])), 54)
+    assert np.allclose(gradient(lambda w: 2 * w[0] * w[0] ** 2, np.array([5.0])), 150)
     a, b, w = rng.normal(size=(3, 2))
     W = np.array([[2.0, 0.5], [-1.0, 3.0]])
     assert np.allclose(gradient(lambda w: w @ lecture.A @ w, w), 2 * lecture.A @ w)
