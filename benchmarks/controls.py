@@ -4,6 +4,7 @@ import time
 from statistics import median
 from typing import Any
 
+import numpy as np
 from IPython import get_ipython
 
 
@@ -24,11 +25,23 @@ def milliseconds(widget: Any, values: list[Any]) -> list[float]:
     return times
 
 
+def sweep(control: Any, moves: int) -> list[Any]:
+    """Up to so many different values. A value met before may be quicker, as its layout is kept."""
+    widget, low, high = control.widget, control.probes[0], control.probes[-1]
+    if hasattr(widget, "base"):  # the first release's logarithmic slider
+        return np.geomspace(low, high, moves).tolist()
+    if hasattr(widget, "step"):
+        values = np.arange(low, high + widget.step / 2, widget.step).clip(low, high).tolist()
+    else:
+        values = [o[1] if isinstance(o, tuple) else o for o in getattr(widget, "options", [])]
+    return values[:: -(-len(values) // moves)] if values else control.probes
+
+
 def control_times(explorer: Any, moves: int) -> list[float]:
     """For each control, the median milliseconds of about so many moves across its range."""
     start, times = explorer.values, []
     for control in explorer._controls.values():
-        values = control.probes * -(-moves // len(control.probes))
-        times.append(median(milliseconds(control.widget, values)))
+        values = sweep(control, moves)
+        times.append(median(milliseconds(control.widget, values * -(-moves // len(values)))))
         explorer.set(**start)
     return times

@@ -33,8 +33,9 @@ def test_a_lecture_and_an_exercise(page, tmp_path):
 def move_a_slider_save_and_reopen(page, folder):
     open_notebook(page, LECTURE)
     command(page, "notebook:run-all-cells")
-    cell = cell_with(page, "def threshold(")
-    picture, handle = cell.locator(".jp-OutputArea img"), cell.locator(".noUi-handle")
+    picture = page.get_by_alt_text("Histograms of the scores with the cut-off")
+    cell = page.locator(".jp-CodeCell").filter(has=picture)
+    handle = cell.get_by_role("slider")
     before = picture.get_attribute("src")
     box = handle.scroll_into_view_if_needed() or handle.bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)

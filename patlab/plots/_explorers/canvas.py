@@ -21,16 +21,17 @@ import png
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cbook import flatten
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, Transform
 from numpy.typing import NDArray
 
 from patlab.plots._explorers.snapshot import Snapshot
 from patlab.plots._explorers.stamp import Stamp
 
-MAX_FRAMES = 64
+MAX_FRAMES = 32
 
 
 @dataclass
@@ -92,7 +93,7 @@ class Canvas:
         if (
             self._figure.get_children() != self._children  # as with a colour bar
             or self._figure.get_layout_engine() is not self._engine
-            or any(_shares_an_axis(ax) or _limits_follow_layout(ax) for ax in self.axes)
+            or any(_shares_an_axis(ax) or _has_linked_parts(ax) for ax in self.axes)
             or _style() != self._style
         ):
             return None
@@ -144,9 +145,9 @@ class Canvas:
         """Replace each axis and legend by a stamp: that of the last picture, if it is the same."""
         keys: dict[Any, Hashable] = {}
         for ax in layout.plain_panels:
-            keys |= {
-                axis: axis for axis in (ax.xaxis, ax.yaxis) if ax.axison and axis.get_visible()
-            }
+            for axis in (ax.xaxis, ax.yaxis):
+                if ax.axison and axis.get_visible():
+                    keys[axis] = axis
             if (legend := ax.get_legend()) in boxes and (looks := self._blank.describe(legend)):
                 keys[legend] = ax, looks, boxes[legend].bounds
         last, renderer = layout.stamps, self._agg.get_renderer()
@@ -170,8 +171,16 @@ def _shares_an_axis(ax: Axes) -> bool:
     return any(len(group.get_siblings(ax)) > 1 for group in groups)
 
 
-def _limits_follow_layout(ax: Axes) -> bool:
-    return ax.get_adjustable() == "datalim" and ax.get_aspect() != "auto"
+def _has_linked_parts(ax: Axes) -> bool:
+    """Whether the frame follows the data, or the data the frame, other than through the limits.
+
+    That is so if an aspect ratio may widen the limits, if the title may have to make way for an
+    inset, or if an annotation is placed beside another artist, such as a label.
+    """
+    widens = ax.get_adjustable() == "datalim" and ax.get_aspect() != "auto"
+    annotations = [artist for artist in _data(ax) if hasattr(artist, "xycoords")]
+    anchors = flatten([(a.xycoords, a.anncoords) for a in annotations])  # type: ignore[attr-defined]
+    return widens or bool(ax.child_axes) or not all(isinstance(a, str | Transform) for a in anchors)
 
 
 def _titles(ax: Axes) -> list[Text]:

@@ -80,6 +80,8 @@ STYLES = {
     "twin": lambda ax, k: ax.twinx().plot([3, 4 + k]),
     "shared": lambda ax, k: ax.sharey(ax.figure.axes[0]),
     "inset": lambda ax, k: ax.inset_axes((0.5, 0.5, 0.3, 0.3)).plot([0, k]),
+    "second scale": lambda ax, k: ax.set_title("title") and k == 1 and ax.secondary_xaxis("top"),
+    "beside a label": lambda ax, k: ax.annotate("row", (0, k / 2), xycoords=ax.set_ylabel("y")),
     "figure title": lambda ax, k: ax.figure.suptitle("abc"[k]),
     "figure size": lambda ax, k: ax.figure.set_size_inches(5 + k, 2.5),
     "spacing": lambda ax, k: ax.figure.get_layout_engine().set(w_pad=0.1 * k),

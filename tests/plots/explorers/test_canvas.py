@@ -80,6 +80,18 @@ def test_axes_of_categories_and_dates_leave_no_trace():
         assert_same(canvas.pixels, fresh_figure(drawing, [["a"]]))
 
 
+def test_a_panel_can_be_replaced_by_one_of_another_kind():
+    def polar(ax):
+        figure = ax.figure
+        ax.remove()
+        figure.add_subplot(projection="polar").plot([0, 1])
+
+    canvas = Canvas([["a"]], SIZE)
+    for drawing in (polar, drawing_of([(0, "line", 1)])):
+        canvas.draw(drawing)
+        assert_same(canvas.pixels, fresh_figure(drawing, [["a"]]))
+
+
 def test_a_new_style_reaches_the_next_picture():
     canvas, drawing = Canvas([["a"]], SIZE), drawing_of([(0, "line", 1)])
     canvas.draw(drawing)

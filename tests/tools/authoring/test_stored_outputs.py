@@ -5,6 +5,7 @@ import sys
 
 import nbformat
 
+from patlab._tools.runner import Runner
 from tests.tools.sheets import lecture, patlab, save
 
 # A cell, what Jupyter shows for it in the end, and whether nbval can compare that.
@@ -42,3 +43,23 @@ def test_cleared_updated_and_hidden_outputs(tmp_path):
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", path.name]
     nbval = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=200)
     assert nbval.returncode == 0, nbval.stdout
+
+
+FRAGILE = """from patlab.plots import explore
+@explore(k=(0, 2))
+def fragile(ax, k=0):
+    print("k is", k)
+    ax.plot([1 / k])"""
+
+
+def test_an_explorers_text_and_first_error_follow_its_controls(tmp_path):
+    with Runner(tmp_path, timeout=120) as runner:
+        outputs = runner.run(FRAGILE).outputs
+        assert outputs[-1].data["text/plain"].startswith("k is 0\nZeroDivisionError")
+        assert runner.run("fragile.set(k=2)").outputs == []
+        assert len(outputs) == 3 and outputs[-1].data == {"text/plain": "k is 2"}
+
+
+def test_a_lecture_whose_explorer_fails_at_the_start_is_not_built(tmp_path):
+    result = patlab("build", save(lecture(FRAGILE), tmp_path / "notebooks/fragile.ipynb"))
+    assert result.exit_code == 1 and "ZeroDivisionError" in result.output

@@ -19,9 +19,8 @@ def test_lectures_are_added_a_few_at_a_time_with_no_dead_link_or_secret(tmp_path
     for only, numbers in [(["0", "01"], "00 01"), (["15"], "00 01 15")]:
         assert patlab("release", "copy", "--only", *only).exit_code == 0
         for part in ("notebooks", "exercises"):
-            assert (
-                sorted(path.name[:2] for path in tmp_path.glob(f"copy/{part}/*")) == numbers.split()
-            )
+            names = sorted(path.stem.partition("_")[0] for path in tmp_path.glob(f"copy/{part}/*"))
+            assert names == numbers.split() + ["glossary", "primer"] * (part == "notebooks")
         for path in [*tmp_path.glob("copy/*/*.ipynb"), tmp_path / "copy/README.md"]:
             assert all(target.exists() for target in links(path)), path
             assert not re.search(
