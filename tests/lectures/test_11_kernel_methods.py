@@ -8,7 +8,7 @@ from sklearn.model_selection import train_test_split
 
 from patlab.datasets import make_moons
 from patlab.kernels import Gaussian
-from patlab.learners import SVC, KNeighborsClassifier
+from patlab.learners import SVC, KNeighborsClassifier, ParzenClassifier
 
 
 def test_primal_and_dual_agree_to_rounding(lecture):
@@ -126,7 +126,8 @@ def test_the_answers_on_c_and_sigma(lecture):
 
 
 def test_the_comparison_on_digits_holds_for_other_splits(lecture):
-    assert np.argmin(lecture.n_used) == 2 and lecture.n_used[3] < 300
+    assert lecture.n_used[3] < 300 and lecture.n_used[2] > 550
+    assert lecture.tuned["kernel perceptron"].kernel.sigma < 0.5
     assert lecture.cv_errors[:, 0].min() > 0.2 and np.sum(lecture.cv_errors < 0.025) >= 6
     errors = [lecture.test_errors]
     for seed in range(1, 6):
@@ -135,9 +136,26 @@ def test_the_comparison_on_digits_holds_for_other_splits(lecture):
         )
         models = [clone(model).fit(X, y) for model in lecture.tuned.values()]
         errors.append([1 - model.score(X_test, y_test) for model in models])
-    linear, hebb, perceptron, gaussian, nearest = np.transpose(errors)
-    assert (gaussian < np.minimum(hebb, perceptron)).all() and (3 * gaussian < linear).all()
-    assert np.abs(gaussian - nearest).max() < 0.01
+    linear, *others = np.transpose(errors)
+    assert (3 * np.max(others, axis=0) < linear).all()
+    assert np.max(others) < 0.025
+    _, perceptron, gaussian, nearest = others
+    assert np.ptp([perceptron, gaussian, nearest], axis=0).max() < 0.01
+    narrow = ParzenClassifier(bandwidth=0.25).fit(lecture.seen, lecture.seen_odd)
+    assert 1 - narrow.score(lecture.unseen, lecture.unseen_odd) < 0.6 * lecture.test_errors[1]
+
+
+@pytest.mark.parametrize("sigma", [0.5, 2])
+def test_the_sum_of_potentials_decides_as_parzen_windows_do(lecture, sigma):
+    parzen = ParzenClassifier(bandwidth=sigma / np.sqrt(2)).fit(lecture.seen, lecture.seen_odd)
+    f = lecture.gaussian(lecture.unseen, lecture.seen, sigma) @ (2 * lecture.seen_odd - 1)
+    np.testing.assert_array_equal(parzen.predict(lecture.unseen), f > 0)
+
+
+def test_with_the_narrowest_kernel_the_bias_often_decides(lecture):
+    model = SVC(10, Gaussian(0.5)).fit(lecture.seen, lecture.seen_odd)
+    potentials = model.decision_function(lecture.unseen) - model.intercept_
+    assert np.mean(np.abs(potentials) < np.abs(model.intercept_)) > 0.3
 
 
 def test_the_experiment_supports_the_model_answer(sheet):
