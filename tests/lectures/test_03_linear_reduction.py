@@ -54,6 +54,7 @@ def test_the_cases_by_hand(lecture):
     X, y = np.vstack([one_class - [2, 0], one_class + [2, 0]]), np.repeat([1, 2], 5)
     w = np.linalg.solve(lecture.scatter_matrices(X, y)[0], [4, 0])
     assert w == pytest.approx([2.5, -1.5])
+    assert [(X @ w)[y == 2].mean(), (X @ w)[y == 2].var()] == pytest.approx([5, 10])
     assert [lecture.fisher_ratio(z, y) for z in (X[:, 0], X @ w)] == pytest.approx([1.6, 2.5])
 
 
