@@ -7,7 +7,7 @@ from patlab.learners import MLPClassifier
 
 def test_the_case_by_hand(lecture):
     H, f = lecture.forward(lecture.tiny, np.array([[1, 2]]))
-    (dW1, hidden_deltas), (dW2, output_delta) = lecture.tiny_gradients
+    dW1, hidden_deltas, dW2, output_delta = lecture.dW1, lecture.db1, lecture.dW2, lecture.db2
     assert H[1].round(3).tolist() == [[0.462, 0.762]] and f.round(3) == -1.061
     assert (1 - H[1] ** 2).round(3).tolist() == [[0.786, 0.42]]
     assert round(lecture.risk(lecture.tiny, H[0], 1), 3) == 1.358
@@ -73,12 +73,14 @@ def test_the_answers_on_hidden_units(lecture):
     assert round(max(scores(1)), 1) == 0.7 and 0.85 < max(scores(2)) < 0.9
     assert min(scores(3)) == min(scores(8, "relu")) == 1 and sum(scores(3, "relu") < 0.9) > 3
     assert [round(accuracy, 1) for _, accuracy in lecture.feature_rows] == [0.5, 1]
+    assert np.sign(lecture.ours[-1][0]).ravel().tolist() == [1, 1, -1]
 
 
 def test_the_answers_on_weight_decay(lecture):
     training, test = lecture.decay_errors.T
     assert training[0] < 0.04 and test[0] > 3 * test.min()
     assert training[test.argmin()] == pytest.approx(1 / 7, abs=0.04)
+    assert training[test.argmin()] > test.min()
     f = lecture.decayed[10].decision_function(lecture.moons_test)
     plane = np.column_stack([lecture.moons_test, np.ones(len(f))])
     assert np.mean(np.sign(plane @ np.linalg.lstsq(plane, f)[0]) == np.sign(f)) > 0.99
