@@ -23,14 +23,15 @@ def test_the_gain_is_the_mutual_information_and_the_case_by_hand(lecture):
 def test_the_tree_in_the_page_agrees_with_the_package(lecture, depth):
     root = lecture.grow(*lecture.iris, depth)
     model = DecisionTreeClassifier(criterion="entropy", max_depth=depth).fit(*lecture.iris)
-    assert [lecture.answer(root, x) for x in lecture.iris.X] == [*model.predict(lecture.iris.X)]
+    ours = [lecture.predict_one(root, x) for x in lecture.iris.X]
+    assert ours == [*model.predict(lecture.iris.X)]
 
 
 def test_the_tree_in_the_page_agrees_with_scikit_learn(lecture):
     X, y = load_wine()
     root = lecture.grow(X, y, 2)
     peer = tree.DecisionTreeClassifier(criterion="entropy", max_depth=2, random_state=0).fit(X, y)
-    assert [lecture.answer(root, x) for x in X] == [*peer.predict(X)]
+    assert [lecture.predict_one(root, x) for x in X] == [*peer.predict(X)]
     assert np.sum(np.array(lecture.our_answers) == lecture.iris.y) == 144
 
 
@@ -127,6 +128,8 @@ def test_a_forest_starts_above_bagging_and_ends_below_it(lecture):
 def test_pruning_helps_for_this_sample_and_for_others(lecture):
     test = lecture.X_test, lecture.y_test
     assert lecture.pruned.get_n_leaves() == 4
+    nodes = lecture.pruned.tree_
+    assert np.sum(nodes.counts[nodes.feature < 0].min(axis=1) > 0) == 3
     assert lecture.pruned.score(*test) > lecture.full.score(*test)
     assert np.array_equal(lecture.their_answers, lecture.pruned.predict(lecture.X_test))
     for seed in (2, 3, 4):
