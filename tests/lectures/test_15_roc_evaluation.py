@@ -119,11 +119,11 @@ def test_the_claims_on_real_data_hold_for_other_splits(lecture, seed):
         model = LinearDiscriminantAnalysis().fit(X[:, columns], y)
         return model.decision_function(patterns[:, columns])
 
-    weak = scores(lecture.cheap, X_test)
-    searched = evaluation.best_threshold(y, scores(lecture.cheap, X), miss_cost=5)
+    weak = scores(lecture.weak, X_test)
+    searched = evaluation.best_threshold(y, scores(lecture.weak, X), miss_cost=5)
     default, *moved = (evaluation.confusion(y_test, weak >= t) for t in (0, searched, -np.log(5)))
     assert all(c.cost(miss_cost=5) < default.cost(miss_cost=5) for c in moved)
-    better = evaluation.auc_interval(y_test, scores([*lecture.cheap, 0], X_test))
+    better = evaluation.auc_interval(y_test, scores([*lecture.weak, 0], X_test))
     assert better.low > evaluation.auc_interval(y_test, weak).high
 
 
