@@ -28,6 +28,7 @@ class Student:
         self.tables = []
         self.variables = vars(lecture) | {
             "show_table": self.show_table,
+            "records": {},
             "trials": [],
             "verdict": {},
         }
@@ -87,6 +88,7 @@ def test_mutual_information_comes_close_through_the_redundant_features(lecture):
 def test_the_prediction_holds_and_the_training_error_does_not(lecture):
     on_training, predicted, on_test = lecture.outcomes["Relief"]
     assert predicted == lecture.predicted and abs(on_test - predicted) < lecture.margin
+    assert round(predicted - on_test, 2) == 0.01
     assert on_training < on_test / 3 and lecture.outcomes["all features"][0] == 0
 
 
@@ -148,6 +150,17 @@ def test_the_envelope_scores_the_entry_and_keeps_the_first_result(lecture, stude
     assert student.open({1: 0.1}) == {}
 
 
+def test_running_the_cells_again_keeps_the_trials_and_the_first_result(student):
+    student.run(TASK)
+    student.run(DECISIONS, ("h=1", "h=0.5"), ("= 20", "= 12"))
+    first = student.open({1: 0.15})
+    student.run(TASK)
+    student.run(DECISIONS)
+    better, default = student.tables[-1]
+    assert better[1:4] == ("relief", 12, "SVM, width=0.5, C=3") and better[-1] < 0.17 < default[-1]
+    assert student.open({1: 0.15}) == first
+
+
 def test_the_defaults_work_and_the_hints_improve_on_them(lecture, student):
     (hints,) = [cell.source for cell in CELLS if "Hint 3" in cell.source]
     wrapper = hints.split("```python")[1].split("```")[0]
@@ -157,6 +170,7 @@ def test_the_defaults_work_and_the_hints_improve_on_them(lecture, student):
     student.run(DECISIONS, narrower, ("= 20", "= 7"), (plain, wrapper))
     costs = [trial[-1] for trial in lecture.trials + student.tables[-1]]
     assert len(costs) == 4 and costs == sorted(costs, reverse=True) and costs[0] < 0.3
+    assert costs[-1] < 0.14 and student.tables[-1][-1][1] == "relief + wrapper"
     assert student.open({1: 0.1})["cost"] < Student(lecture).open({1: 0.1})["cost"] - 0.05
 
 
