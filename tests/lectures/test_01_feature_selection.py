@@ -19,6 +19,13 @@ def test_the_scores_in_the_page_agree_with_their_peers(lecture):
         assert lecture.correlation(x, y) == pytest.approx(abs(pearsonr(x, y)[0]))
 
 
+def test_with_three_classes_a_feature_is_correlated_with_its_class_means(lecture):
+    X, y = lecture.wine.X, lecture.wine.y
+    replaced = np.array([X[y == label].mean(axis=0) for label in y])
+    expected = [pearsonr(x, means)[0] for x, means in zip(X.T, replaced.T)]
+    assert np.allclose(selection.correlation(X, y), expected)
+
+
 def test_the_filters_in_the_page_agree_with_the_package(lecture):
     X, y = lecture.X_xor, lecture.y_xor
     assert np.allclose(lecture.our_relief, selection.relief(X, y))

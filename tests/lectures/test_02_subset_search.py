@@ -23,6 +23,9 @@ def test_the_criterion_is_the_mahalanobis_distance_and_no_weights_do_better(lect
 def test_the_best_subsets_are_not_nested(lecture):
     assert list(map(lecture.spell, lecture.best_subsets[:4])) == ["A", "GH", "AGH", "BCGH"]
     assert lecture.blood((0, 1, 2)) == pytest.approx(lecture.blood((1, 2)))
+    noise_in_a = np.array([1, -0.55, -0.55, 0, 0, 0, 0, 0])
+    assert noise_in_a @ lecture.differences == pytest.approx(0)
+    assert np.allclose(lecture.covariance[1:] @ noise_in_a, 0)
 
 
 def test_the_sequential_searches_in_the_page_agree_with_the_package(lecture):
