@@ -95,9 +95,8 @@ def test_a_released_copy_installs_and_runs_by_its_readme(tmp_path):
     installed = run("uv", "pip", "freeze", "--exclude-editable", "--python", tmp_path / ".venv")
     assert set(installed.split()) == {pin.partition(";")[0] for pin in pins}
     with running_lab(student, tmp_path):
-        assert [path.stem for path in tmp_path.glob("patlab-course/*/*")] == [
-            "15_roc_evaluation"
-        ] * 2
+        copied = sorted(path.stem for path in tmp_path.glob("patlab-course/*/*"))
+        assert copied == ["15_roc_evaluation", "15_roc_evaluation", "glossary", "primer"]
     sheet = "patlab-course/exercises/15_roc_evaluation.ipynb"
     result = subprocess.run([*student, "check", sheet], cwd=tmp_path, capture_output=True)
     assert result.stdout.count(b"not attempted") == 6
