@@ -13,7 +13,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.controls import control_times, explorers, milliseconds
-from patlab._tools.notebooks import notebooks_in, read_notebook
+from patlab._tools.notebooks import read_notebook
 from patlab._tools.runner import Runner
 
 ROOT = Path(__file__).parents[1]
@@ -92,7 +92,7 @@ def main() -> None:
     print("\n| Lecture | Runs in, s | KB | Redraw of each explorer ÷ interact (* on release) |")
     print("|:--|--:|--:|:--|")
     ratios, dragged = [], []
-    for path in notebooks_in(ROOT / "notebooks"):
+    for path in sorted(ROOT.glob("notebooks/[0-9]*.ipynb")):
         cells = read_notebook(path).cells
         sources = [cell.source for cell in cells if cell.cell_type == "code"]
         reference, rows, seconds = run(sources, "measure")
