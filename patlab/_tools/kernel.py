@@ -27,9 +27,7 @@ POLL = 0.1  # seconds between looks at the limits
 class Result:
     """What running one cell gave."""
 
-    outputs: list[Any] = field(
-        default_factory=list
-    )  # as Jupyter shows them; later cells may update
+    outputs: list[Any] = field(default_factory=list)  # as shown; a later cell may update them
     sent: list[Any] = field(default_factory=list)  # as they came, with none cleared or updated
     error: Any = None  # the error output, if the cell raised
     stopped: str = ""  # why the kernel had to be replaced, if it had to

@@ -12,16 +12,12 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.system import lab as launcher
+from tests.system.notebook import command
 from tests.tools.sheets import answered, save
 
 pytestmark = pytest.mark.system
 PATLAB = [sys.executable, "-m", "patlab"]
 HINT = "That is one mean for each pattern, where one for each feature is wanted. " * 2
-
-
-def command(page, name, **arguments):
-    script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
-    page.evaluate(script, [name, arguments])
 
 
 def test_a_students_first_minutes(page, tmp_path, monkeypatch):

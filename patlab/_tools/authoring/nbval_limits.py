@@ -6,10 +6,11 @@ import tokenize
 from collections import defaultdict
 from typing import Any
 
+from patlab._core.explorers import WIDGET
 from patlab._tools.kernel import Result
 
 IGNORE_OUTPUT = "nbval-ignore-output"
-UNCOMPARED = ("image/png", "image/jpeg", "text/latex", "application/vnd.jupyter.widget-view+json")
+UNCOMPARED = ("image/png", "image/jpeg", "text/latex", WIDGET)
 
 
 def obstacle(source: str, result: Result) -> str:

@@ -177,7 +177,9 @@ class Explorer:
 
     def _show(self, update: bool) -> None:
         text = "\n".join(filter(None, [self._printed, self.problem]))
-        note = REOPENED if _page() != self._page else "" if self._has_text_output else text
+        note = "" if self._has_text_output else text
+        if _page() != self._page:
+            note = REOPENED
         colour = "#D55E00" if self.problem else "#999999"
         self._note.value = NOTE.format(colour, html.escape(note)) if note else ""
         self._note.layout.display = None if note else "none"
@@ -189,7 +191,8 @@ class Explorer:
                 data = {"text/plain": text} | ({STDERR: text} if self.problem else {})
                 display(data, raw=True, display_id=f"{self._id}-text", update=update)
         else:
-            print(self._printed, end="\n" if self._printed else "")
+            if self._printed:
+                print(self._printed)
             if self.problem and not update:
                 print(self.problem, file=sys.stderr)
 

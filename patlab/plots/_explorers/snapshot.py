@@ -59,7 +59,7 @@ class Snapshot:
         changed = []
         for collection, copy in self._collections:
             if not _equal(collection, copy) and id(collection) not in skipped:
-                entries = [e for e in _news(collection, copy) if skipped.isdisjoint(map(id, e))]
+                entries = [e for e in _changed(collection, copy) if skipped.isdisjoint(map(id, e))]
                 changed += [id(collection), entries] if entries or copy else []
         theirs = {id(value) for thing in ignored for value in vars(thing).values()}
         arrays = b"".join(array.tobytes() for array, _ in self._arrays if id(array) not in theirs)
@@ -103,7 +103,7 @@ def _entries(mapping: dict[Any, Any]) -> list[tuple[Any, Any]]:
     return [item for item in mapping.copy().items() if type(item[1]) is not weakref.ref]
 
 
-def _news(collection: Any, copy: Any) -> list[tuple[Any, ...]]:
+def _changed(collection: Any, copy: Any) -> list[tuple[Any, ...]]:
     """The keys that a dict has lost and its new items, or all that a list or set now holds."""
     if not isinstance(collection, dict):
         return [(item,) for item in collection]
