@@ -5,8 +5,11 @@ from difflib import SequenceMatcher
 
 from patlab._core.errors import UserError
 
-SOLUTION, HIDDEN = "SOLUTION", "HIDDEN TESTS"
-MARKERS = [f"### {edge} {kind}" for kind in (SOLUTION, HIDDEN) for edge in ("BEGIN", "END")]
+SOLUTION, HIDDEN, SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
+FORMS = [(SOLUTION, "### {}"), (HIDDEN, "### {}"), (SCHEME, "=== {} ==="), (SCHEME, "### {}")]
+MARKERS = {
+    form.format(f"{edge} {kind}"): (edge, kind) for kind, form in FORMS for edge in ("BEGIN", "END")
+}
 
 
 def regions(source: str) -> list[tuple[str, int, int]]:
@@ -14,14 +17,14 @@ def regions(source: str) -> list[tuple[str, int, int]]:
 
     A marker that is misspelt or has no partner would publish an answer, so it is refused.
     """
-    found, kind, start = [], None, 0
+    found, kind, start, opening = [], None, 0, ""
     for number, line in enumerate(map(str.strip, source.split("\n"))):
         if line not in MARKERS:
             if meant := _meant_marker(line):
                 raise UserError(f"{line!r} looks like a marker. Write {meant!r} on a line alone.")
-        elif kind is None and line.startswith("### BEGIN "):
-            kind, start = line.removeprefix("### BEGIN "), number
-        elif line == f"### END {kind}":
+        elif kind is None and MARKERS[line][0] == "BEGIN":
+            kind, start, opening = MARKERS[line][1], number, line
+        elif MARKERS[line] == ("END", kind):
             found.append((str(kind), start, number))
             kind = None
         elif kind is None:
@@ -29,16 +32,19 @@ def regions(source: str) -> list[tuple[str, int, int]]:
         else:
             break
     if kind:
-        raise UserError(f"'### BEGIN {kind}' has no '### END {kind}' after it.")
+        raise UserError(f"{opening!r} has no {opening.replace('BEGIN', 'END')!r} after it.")
     return found
 
 
 def replace_regions(source: str, stub: list[str]) -> str:
-    """Put the lines of `stub`, indented like the marker, in place of every marked region."""
+    """Put the lines of `stub`, indented like the marker, in place of every solution.
+
+    Hidden tests and mark schemes are removed.
+    """
     lines = source.split("\n")
-    for _, first, last in reversed(regions(source)):
+    for kind, first, last in reversed(regions(source)):
         indent = lines[first].removesuffix(lines[first].lstrip())
-        lines[first : last + 1] = [indent + line for line in stub]
+        lines[first : last + 1] = [indent + line for line in stub if kind == SOLUTION]
     return "\n".join(lines)
 
 
@@ -49,13 +55,13 @@ def _meant_marker(line: str) -> str | None:
         return None
 
     def similarity(marker: str) -> float:
-        return SequenceMatcher(None, text.upper(), marker.removeprefix("### ")).ratio()
+        return SequenceMatcher(None, text.upper(), " ".join(MARKERS[marker])).ratio()
 
     closest = max(MARKERS, key=similarity)
     edge = text.split()[0].upper() in ("BEGIN", "END", "START", "STOP")
-    in_capitals = "#" in line and text.isupper()
+    fenced = "#" in line or line.startswith("==")
     # The more a line is dressed like a marker, the less its words need to resemble one.
-    if re.search("##+ *(BEGIN|END)[ _-]", line):
+    if re.search("(##|^==+) *(BEGIN|END)[ _-]", line):
         return closest
-    needed = 0.7 if in_capitals else 0.8 if edge and "#" in line else 0.88
+    needed = 0.7 if fenced and text.isupper() else 0.8 if fenced and edge else 0.88
     return closest if similarity(closest) >= needed else None

@@ -9,7 +9,7 @@ from patlab._tools.notebooks import Cell, Notebook, grading
 from patlab._tools.runner import Runner
 from patlab._tools.sheets import ANSWER, CHECK, defined_names, role, student_source
 
-PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
+PASSED, PARTIAL, FAILED, NOT_ATTEMPTED = "passed", "partly right", "failed", "not attempted"
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -21,10 +21,11 @@ class Mark:
     status: str
     max_points: float
     message: str = ""
+    partial: float = 0  # the points, if the status is PARTIAL
 
     @property
     def points(self) -> float:
-        return self.max_points if self.status == PASSED else 0
+        return self.max_points if self.status == PASSED else self.partial
 
 
 @dataclass(frozen=True)

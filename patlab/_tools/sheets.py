@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 
 from patlab._core.errors import UserError
-from patlab._tools.markers import HIDDEN, MARKERS, SOLUTION, regions, replace_regions
+from patlab._tools.markers import HIDDEN, MARKERS, SCHEME, SOLUTION, regions, replace_regions
 from patlab._tools.notebooks import (
     FORMAT,
     Cell,
@@ -28,9 +28,19 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 
 
 def role(cell: Cell) -> str | None:
-    """ANSWER, CHECK or WRITTEN, from the cell's nbgrader metadata; None for any other cell."""
+    """ANSWER, CHECK or WRITTEN, from the cell's nbgrader metadata; None for any other cell.
+
+    WRITTEN is whatever is marked by hand: a written answer, manually marked code or a task.
+    """
+    if is_task(cell):
+        return WRITTEN
     flags = bool(grading(cell).get("grade")), bool(grading(cell).get("solution"))
     return {(False, True): ANSWER, (True, False): CHECK, (True, True): WRITTEN}.get(flags)
+
+
+def is_task(cell: Cell) -> bool:
+    """Whether the cell only sets a task, which the student answers in cells of their own."""
+    return bool(grading(cell).get("task"))
 
 
 def is_blank_sheet(notebook: Notebook) -> bool:
@@ -76,6 +86,8 @@ def _validate(cell: Cell, names: set[str]) -> None:
         raise UserError("it holds a solution, but its nbgrader metadata lacks solution: true.")
     if HIDDEN in kinds and role(cell) != CHECK:
         raise UserError("it holds hidden tests, but its nbgrader metadata is not that of a check.")
+    if SCHEME in kinds and role(cell) != WRITTEN:
+        raise UserError("it holds a mark scheme, but its nbgrader metadata lacks task: true.")
     if role(cell) is None:
         return
     name, points = grading(cell).get("grade_id", ""), grading(cell).get("points")
@@ -120,6 +132,7 @@ def blank_sheet(solution: Notebook) -> Notebook:
             "format": FORMAT,
             "sheet": stamp(solution)["sheet"],
             "questions": [grading(cell)["grade_id"] for cell in cells if role(cell) == CHECK],
+            "written": [grading(cell)["grade_id"] for cell in cells if role(cell) == WRITTEN],
             "fingerprint": fingerprint(sheet),
         },
     }
@@ -127,13 +140,15 @@ def blank_sheet(solution: Notebook) -> Notebook:
 
 
 def student_source(cell: Cell) -> str:
-    """A cell's text without its solution and hidden tests."""
+    """A cell's text without its solution, hidden tests and mark scheme."""
     if role(cell) == CHECK:
         return re.sub(r"\n{3,}", "\n\n", replace_regions(cell.source, [])).strip("\n")
     if role(cell) is None:
         return cell.source
     stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
-    return replace_regions(cell.source, stub) if regions(cell.source) else "\n".join(stub)
+    if is_task(cell) or any(kind == SOLUTION for kind, _, _ in regions(cell.source)):
+        return replace_regions(cell.source, stub)
+    return "\n".join(stub)
 
 
 def defined_names(source: str, functions_only: bool = False) -> set[str]:

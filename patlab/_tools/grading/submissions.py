@@ -2,9 +2,11 @@
 
 import contextlib
 import io
+import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -15,6 +17,12 @@ from patlab._tools.notebooks import MAX_BYTES
 
 MAX_FILES = 20_000  # in the whole export
 MAX_INNER_FILES = 50  # notebooks in one student's own zip
+MAX_BESIDE = 200  # other files that go with one notebook
+# What Moodle, Blackboard, Brightspace and Canvas put before the name that a student gave a file.
+PREFIX = re.compile(
+    r"(.+_assignsubmission_file_|.+_\d{4}(?:-\d\d){5}_|\d+-\d+ - .+? ?- .+? - )"
+    r"|(.+?_\d{3,}_)\d{3,}_"
+)
 
 
 class Refused(Exception):
@@ -27,6 +35,8 @@ class Submission:
 
     file: str
     open: Callable[[], IO[bytes]]
+    # The same student's other files, by the names under which the notebook would open them.
+    beside: dict[str, "Submission"] = field(default_factory=dict, compare=False)
 
     def read(self, size: int = MAX_BYTES + 1) -> bytes:
         """The content. A zip may lie about sizes, so it is the reading that is bounded."""
@@ -42,6 +52,15 @@ class Submission:
         if len(content) > MAX_BYTES:
             raise Refused("too large", f"The limit for a file is {MAX_BYTES >> 20} MB.")
         return content
+
+    def own_files(self) -> dict[str, bytes]:
+        """As many of the files beside it as can be read and fit the limits, Python files first."""
+        files, room = {}, MAX_BYTES
+        for name in sorted(self.beside, key=lambda name: not name.endswith(".py"))[:MAX_BESIDE]:
+            with contextlib.suppress(Refused):
+                if len(content := self.beside[name].read(room + 1)) <= room:
+                    files[name], room = content, room - len(content)
+        return files
 
 
 def collect(export: Path) -> list[Submission]:
@@ -68,7 +87,26 @@ def collect(export: Path) -> list[Submission]:
         raise UserError(
             f"{export} holds {len(found):,} files; from 1 to {MAX_FILES:,} can be graded."
         )
-    return [inner for submission in found for inner in _opened(submission)]
+    return [inner for submission in _with_beside(found) for inner in _opened(submission)]
+
+
+def _with_beside(files: list[Submission]) -> list[Submission]:
+    """Give each file those that share its folder and its platform's prefix, notebooks aside."""
+
+    def path(file: str) -> list[str]:
+        *folders, name = file.split("/")
+        prefix = PREFIX.match(name)
+        return (
+            [*folders, prefix[1] or prefix[2], name[prefix.end() :]] if prefix else [*folders, name]
+        )
+
+    below = defaultdict[tuple[str, ...], dict[str, Submission]](dict)
+    for other in files:
+        if ".ipynb" not in other.file.lower().rpartition("/")[2]:
+            parts = path(other.file)
+            for depth in range(1, len(parts)):
+                below[tuple(parts[:depth])]["/".join(parts[depth:])] = other
+    return [replace(file, beside=below[tuple(path(file.file)[:-1])]) for file in files]
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -102,7 +140,13 @@ def _opened(submission: Submission) -> list[Submission]:
         raise Refused(*reason)
 
     try:
-        members = [entry for entry in _members(archive()) if ".ipynb" in entry[0].lower()]
+        files = [
+            Submission(f"{submission.file}/{name}", partial(lambda m: archive().open(m), member))
+            for name, member in _members(archive())
+        ]
+        members = [
+            f for f in _with_beside(files) if ".ipynb" in f.file[len(submission.file) :].lower()
+        ]
         if not members:
             raise Refused("not a notebook", "The zip holds no notebook.")
         if len(members) > MAX_INNER_FILES:
@@ -110,7 +154,4 @@ def _opened(submission: Submission) -> list[Submission]:
     except (Refused, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         reason = error.args if isinstance(error, Refused) else ("unreadable", "The zip is damaged.")
         return [Submission(submission.file, partial(refusal, *reason))]
-    return [
-        Submission(f"{submission.file}/{name}", partial(lambda m: archive().open(m), member))
-        for name, member in members
-    ]
+    return members

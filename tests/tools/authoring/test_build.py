@@ -1,9 +1,9 @@
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from patlab._tools.markers import regions
-from patlab._tools.sheets import blank_sheet
+from patlab._tools.sheets import WRITTEN, blank_sheet, role
 from tests.tools.sheets import MODEL_ANSWER, SECRET, answered, lecture, patlab, save, solution
 
 
@@ -68,6 +68,37 @@ def test_a_misspelt_or_unpaired_marker_publishes_nothing(course, index, old, new
 )
 def test_ordinary_lines_are_no_markers(line):
     assert regions(line) == []
+
+
+def with_task(begin="=== BEGIN MARK SCHEME ===", end="=== END MARK SCHEME ===", task=True):
+    sheet, cell = solution(), new_markdown_cell(f"Plot it.\n{begin}\n{SECRET}\n{end}\nSay why.")
+    flags = {"grade": False, "solution": False, "locked": True, "task": task}
+    cell.metadata.nbgrader = {"grade_id": "plot", "points": 4, "schema_version": 3} | flags
+    sheet.cells.append(cell)
+    return sheet
+
+
+@pytest.mark.parametrize("markers", [(), ("### BEGIN MARK SCHEME", "### END MARK SCHEME")])
+def test_a_task_is_a_written_question_and_keeps_its_wording_but_not_its_mark_scheme(markers):
+    blank = blank_sheet(with_task(*markers))
+    assert (blank.cells[-1].source, role(blank.cells[-1])) == ("Plot it.\nSay why.", WRITTEN)
+    assert blank.metadata.patlab["written"] == ["why", "plot"]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"begin": "=== BEGIN MARKSCHEME ===", "end": "=== END MARKSCHEME ==="},
+        {"begin": "== begin marking scheme ==", "end": "== end marking scheme =="},
+        {"begin": "BEGIN MARK SCHEME", "end": "END MARK SCHEME"},
+        {"end": ""},
+        {"task": False},
+    ],
+)
+def test_a_faulty_mark_scheme_publishes_nothing(course, fault):
+    save(with_task(**fault), course / "solutions/z.ipynb")
+    assert "z.ipynb, cell 9 (plot)" in patlab("build").output
+    assert not (course / "exercises").exists()
 
 
 @pytest.mark.parametrize("change", [{"grade_id": "double"}, {"points": "two"}, {"points": -1}])
