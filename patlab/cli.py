@@ -112,8 +112,11 @@ def build(notebooks: tuple[Path, ...], force: bool, timeout: float) -> None:
 
 @main.command()
 @click.argument("notebooks", nargs=-1, type=PATH, metavar="[NOTEBOOK]...")
+@click.option(
+    "--mutate", is_flag=True, help="Put small mistakes in each model answer, to test its check."
+)
 @_timeout(300)
-def verify(notebooks: tuple[Path, ...], timeout: float) -> None:
+def verify(notebooks: tuple[Path, ...], mutate: bool, timeout: float) -> None:
     """Move every control of a lecture; try a sheet solved and blank.
 
     By default, for all of notebooks/ and solutions/.
@@ -121,10 +124,10 @@ def verify(notebooks: tuple[Path, ...], timeout: float) -> None:
     from patlab._tools.authoring.verify import verify
 
     counts = Counter[str]()
-    for report in verify(notebooks, timeout):
+    for report in verify(notebooks, timeout, mutate):
         click.echo(f"{'✗' if report.faults else '✓'} {report.path}")
-        for fault in report.faults:
-            click.echo("    " + fault.replace("\n", "\n    "))
+        for line in report.notes + report.faults:
+            click.echo("    " + line.replace("\n", "\n    "))
         counts.update(report.counts, fault=len(report.faults))
     nouns = ("lecture", "explorer", "control", "sheet", "question", "fault")
     click.echo(", ".join(f"{counts[noun]} {noun}{'s' * (counts[noun] != 1)}" for noun in nouns))

@@ -1,4 +1,4 @@
-"""Reading bytes as text, and writing files whole or not at all."""
+"""Finding the course, reading bytes as text, and writing files whole or not at all."""
 
 import uuid
 from pathlib import Path
@@ -13,6 +13,12 @@ from patlab._core.errors import UserError
 RANKS = {
     "utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3,
 }  # fmt: skip
+
+
+def shipped_course() -> Path:
+    """The folder that holds patlab's own notebooks/ and exercises/: in the wheel, or a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "_material" if (package / "_material").is_dir() else package.parent
 
 
 def to_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import nbformat
 
 from patlab._core.errors import UserError
+from patlab._core.files import shipped_course as shipped_course
 from patlab._core.files import write_whole
 
 Notebook: TypeAlias = Any  # nbformat's nodes are dicts with attribute access
@@ -16,12 +17,6 @@ Cell: TypeAlias = Any
 FORMAT = 1  # of `metadata.patlab`
 MAX_BYTES = 50 * 2**20
 STUDENTS_COPY = "patlab-course"  # where `patlab lab` puts it, unless told otherwise
-
-
-def shipped_course() -> Path:
-    """The folder that holds patlab's own notebooks/ and exercises/: in the wheel, or a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "_material" if (package / "_material").is_dir() else package.parent
 
 
 def notebooks_in(folder: Path) -> list[Path]:

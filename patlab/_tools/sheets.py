@@ -24,6 +24,7 @@ from patlab._tools.notebooks import (
 ANSWER, CHECK, WRITTEN = "answer", "check", "written"
 CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
 TEXT_STUB = ["YOUR ANSWER HERE"]
+KEPT_METADATA = ("nbgrader", "tags", "editable")
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
@@ -109,8 +110,9 @@ def blank_sheet(solution: Notebook) -> Notebook:
         cell = copy.deepcopy(original)
         cell.id = original.get("id", f"cell-{index}")
         cell.source = student_source(original)
-        cell.metadata = {k: v for k, v in cell.metadata.items() if k in ("nbgrader", "tags")}
-        if role(cell) == CHECK:  # folded to its first line, or the hints would be read in advance
+        cell.metadata = {k: v for k, v in cell.metadata.items() if k in KEPT_METADATA}
+        is_folded = not role(cell) and original.metadata.get("jupyter", {}).get("source_hidden")
+        if is_folded or role(cell) == CHECK:  # or a check's hints would be read in advance
             cell.metadata.jupyter = {"source_hidden": True}
         if "attachments" in cell:  # a model answer's picture must go with its text
             cell.attachments = {

@@ -3,19 +3,25 @@
 import copy
 import inspect
 import io
+import sys
 import textwrap
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from patlab.course._cases import Case, Hidden, Property
 from patlab.course._history import cell_failure
-from patlab.course._matching import STANDARD_FORMS, matches, shape_of
+from patlab.course._matching import STANDARD_FORMS, matches
+from patlab.course._messages import brief, form_hint, inputs
+from patlab.course._shadowing import Shadows
 from patlab.course._shortcuts import Watch
+
+_accepted: dict[str, Any] = {}  # by name, each answer whose latest check passed
 
 
 class CheckFailed(AssertionError):
@@ -51,6 +57,7 @@ def check(
     tolerance: float = 1e-6,
     up_to: str | Callable[[Any], Any] | None = None,
     forbid: Iterable[str] = (),
+    keeps_inputs: bool = False,
 ) -> None:
     """Test the function or value called `name`: print that it passed, or raise with a hint.
 
@@ -68,6 +75,8 @@ def check(
         rows). A function instead is applied to both values before they are compared.
     forbid : list of str
         Dotted names of modules, classes and functions that the answer must not call.
+    keeps_inputs : bool
+        Whether the answer must leave the arguments of each Case as they were.
 
     Raises
     ------
@@ -102,37 +111,74 @@ def check(
     caller: Any = inspect.currentframe().f_back  # type: ignore[union-attr]
     variables = {**caller.f_globals, **caller.f_locals}
     watch = Watch([forbid] if isinstance(forbid, str) else forbid)
-    trial = _Trial(name, variables.get(name), caller.f_globals, watch, tolerance, standard)
+    trial = _Trial(
+        name,
+        variables.get(name),
+        caller.f_globals,
+        Shadows(caller.f_globals, name),
+        watch,
+        lambda got, expected: matches(got, expected, tolerance, standard),
+        keeps_inputs,
+    )
+    _accepted.pop(name, None)
     try:
         if name not in variables:
             raise NotAttempted(name, f"Nothing is called {name} yet. Write it, then run its cell.")
-        trial.cases([test for test in tests if isinstance(test, Case)])
-        trial.properties([test for test in tests if isinstance(test, Property)])
-        trial.hidden([test for test in tests if isinstance(test, Hidden)])
+        trial.run(tests)
     except CheckFailed as failure:
         culprit = getattr(failure, "_unwritten", "") or name
         if lines := cell_failure(culprit, caller.f_globals, isinstance(failure, NotAttempted)):
             raise CellFailed(name, *lines) from None
         raise failure.with_traceback(None) from None
+    _accepted[name] = trial.answer
     print(f"✓ {name}: passed")
     if lines := cell_failure(name, caller.f_globals, unanswered=False):
         print("  That was an earlier version.", *lines, sep="\n  ")
 
 
+def passed(name: str) -> bool:
+    """Whether the answer called `name`, as it is now, has passed its check. If not, say so.
+
+    With it, a cell can use the student's answer when that is right, and go on without it
+    otherwise: `method = my_method if passed("my_method") else ready_made`.
+    """
+    caller: Any = inspect.currentframe().f_back  # type: ignore[union-attr]
+    variables = {**caller.f_globals, **caller.f_locals}
+    if name in _accepted and _accepted[name] is variables.get(name):
+        return True
+    print(f"○ {name} has not passed its check yet, so this cell goes on without it.")
+    return False
+
+
+@dataclass
 class _Trial:
     """One answer under test. Each method returns quietly or raises CheckFailed."""
 
-    def __init__(
-        self,
-        name: str,
-        answer: Any,
-        notebook: dict[str, Any],
-        watch: Watch,
-        tolerance: float,
-        standard: Callable[[Any], Any],
-    ) -> None:
-        self.name, self.answer, self.notebook, self.watch = name, answer, notebook, watch
-        self.agrees = lambda got, expected: matches(got, expected, tolerance, standard)
+    name: str
+    answer: Any
+    notebook: dict[str, Any]
+    shadows: Shadows
+    watch: Watch
+    agrees: Callable[[Any, Any], bool]
+    keeps_inputs: bool
+    changed: Sequence[str] = ()  # the arguments that the latest call changed
+
+    def run(self, tests: Sequence[Case | Property | Hidden]) -> None:
+        def run_all() -> None:
+            self.cases([test for test in tests if isinstance(test, Case)])
+            self.properties([test for test in tests if isinstance(test, Property)])
+            self.hidden([test for test in tests if isinstance(test, Hidden)])
+
+        try:
+            with self.shadows.hidden():
+                run_all()
+        except Exception as failure:
+            if not self.shadows.names:
+                raise
+            try:  # it may be the sheet that replaced a built-in, and its tests may rely on that
+                run_all()
+            except Exception:
+                raise failure from None
 
     def cases(self, cases: list[Case]) -> None:
         """Of several failing cases, report one whose mistake is known."""
@@ -143,15 +189,21 @@ class _Trial:
             except CheckFailed as failure:
                 raise unexplained or failure from None
             if self.agrees(got, case.expect):
+                if self.changed:
+                    raise CheckFailed(
+                        self.name,
+                        f"Your code changes its argument {self.changed[0]}, which the caller "
+                        "still needs. Work on a copy.",
+                    )
                 continue
             if case.given is None:
-                seen = f"Your {self.name} is {_brief(got)}."
+                seen = f"Your {self.name} is {brief(got)}."
             else:
-                seen = f"{_inputs(case.given)} you returned {_brief(got)}."
+                seen = f"{inputs(case.given)} you returned {brief(got)}."
             for wrong, hint in case.mistakes:
                 if self.agrees(got, wrong):
                     raise CheckFailed(self.name, seen, hint)
-            hint = _shape_hint(got, case.expect) or case.hint or "Work this case out by hand."
+            hint = form_hint(got, case.expect) or case.hint or "Work this case out by hand."
             unexplained = unexplained or CheckFailed(self.name, seen, hint)
         if unexplained:
             raise unexplained
@@ -194,14 +246,23 @@ class _Trial:
             raise CheckFailed(
                 self.name, f"{self.name} should be a function. Did a cell reuse the name?"
             )
-        return self._run(_inputs(given), _arguments(given), {})
+        arguments = _arguments(given)
+        before = _written_out(arguments) if self.keeps_inputs else []
+        result = self._run(inputs(given), arguments, {})
+        after = _written_out(arguments) if self.keeps_inputs else []
+        self.changed = [name for name, old, new in zip(given, before, after) if old != new]
+        return result
 
     def _guarded(self, *args: Any, **kwargs: Any) -> Any:
         return self._run("On another input", args, kwargs)
 
     def _run(self, context: str, args: Iterable[Any], kwargs: dict[str, Any]) -> Any:
         try:
-            with warnings.catch_warnings(action="ignore"), self.watch.watching():
+            with (
+                warnings.catch_warnings(action="ignore"),
+                self.shadows.restored(),
+                self.watch.watching(),
+            ):
                 result = self.answer(*args, **kwargs)
         except (Exception, SystemExit) as error:
             self._refuse_forbidden_call()
@@ -221,7 +282,11 @@ class _Trial:
         steps = zip(
             traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__)
         )
-        own = [step for (frame, _), step in steps if frame.f_globals is self.notebook]
+        own = [
+            step
+            for (frame, _), step in steps
+            if frame.f_globals is self.notebook or frame.f_globals.get("__name__") == "__main__"
+        ]
         if type(error) is NotImplementedError and not error.args:
             where = own[-1].name if own else self.name
             unwritten = NotAttempted(
@@ -238,6 +303,12 @@ class _Trial:
         )
 
 
+def _written_out(arguments: list[Any]) -> list[str]:
+    """Text that changes whenever an argument does, however its arrays and lists are nested."""
+    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
+        return [repr(argument) for argument in arguments]
+
+
 def _arguments(given: Mapping[str, Any]) -> list[Any]:
     """Fresh copies, so that an answer which changes its input spoils nothing."""
 
@@ -248,44 +319,3 @@ def _arguments(given: Mapping[str, Any]) -> list[Any]:
             return value
 
     return [handed_over(copy.deepcopy(value)) for value in given.values()]
-
-
-def _inputs(given: Mapping[str, Any]) -> str:
-    *first, last = [f"{name} = {_brief(value)}" for name, value in given.items()] or [
-        "no arguments"
-    ]
-    return f"For {', '.join(first)} and {last}" if first else f"For {last}"
-
-
-def _shape_hint(got: Any, expected: Any) -> str:
-    if got is None:
-        return "A function that ends without `return` gives None. Printing is not returning."
-    found, wanted = shape_of(got), shape_of(expected)
-    if found is None or wanted is None or found == wanted:
-        return ""
-    names = [
-        f"an array of shape {shape}" if shape else "a single number" for shape in (found, wanted)
-    ]
-    return "That is {}, where {} is wanted.".format(*names)
-
-
-def _brief(value: Any) -> str:
-    """A value as a student would type it, cut short if it is long."""
-    if isinstance(value, np.ndarray | np.generic):
-        if value.size > 200:
-            return f"an array of shape {value.shape}"
-        value = value.tolist()
-    if isinstance(value, float):
-        return repr(float(f"{value:.6g}"))
-    if isinstance(value, list | tuple):
-        items = ", ".join(_brief(item) for item in value[:200])
-        text = f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
-    elif isinstance(value, dict):
-        text = "{" + ", ".join(f"{_brief(k)}: {_brief(v)}" for k, v in value.items()) + "}"
-    else:
-        text = (
-            f"the function {getattr(value, '__name__', '')}"
-            if callable(value) and hasattr(value, "__name__")
-            else repr(value)
-        )
-    return text if len(text) <= 240 else f"{text[:240]}…"

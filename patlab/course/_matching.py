@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+SINGLE_PRECISION = 1e-4  # the least tolerance for a result in float32, which has 7 digits
+
 
 def _first_large(rows: NDArray[Any]) -> NDArray[Any]:
     """In each row, the first entry that is nearly the largest, so that rounding cannot swap it."""
@@ -80,6 +82,8 @@ def _equal(got: Any, expected: Any, tolerance: float) -> bool:
     if wanted is not None:
         if array is None or (array.shape != wanted.shape and (wanted.ndim or array.size != 1)):
             return False
+        if array.dtype in (np.float32, np.complex64):
+            tolerance = max(tolerance, SINGLE_PRECISION)
         return np.allclose(array, wanted, rtol=tolerance, atol=tolerance, equal_nan=True)
     if isinstance(expected, list | tuple | np.ndarray):
         return (

@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from patlab.course import Case, CheckFailed, Hidden, NotAttempted, Property, check
+from patlab.course import (
+    Case,
+    CheckFailed,
+    Hidden,
+    NotAttempted,
+    Property,
+    check,
+    passed,
+    show_solution,
+)
 
 MEAN = Case({"x": [1, 2, 6]}, expect=3, mistakes=[(2, "That is the median.")], hint="Add up.")
 SECRET = Hidden(lambda rng: {"x": rng.integers(7000, 8000, 3)}, expect=np.mean, hint="Any x.")
@@ -141,3 +150,73 @@ def test_an_authors_slip_is_no_verdict_on_the_student():
         message(np.mean, MEAN, forbid=["numpy.maen"])
     with pytest.raises(ValueError, match="up_to"):
         message(np.mean, MEAN, up_to="signs")
+
+
+def test_an_answer_that_changes_its_input_is_refused_only_on_request():
+    def in_place(x, rows):
+        rows[1].append(0)
+        return 3
+
+    case = Case({"x": [1, 2], "rows": [[1], [2, 3]]}, expect=3)
+    assert message(in_place, case) == "passed"
+    assert "changes its argument rows" in message(in_place, case, keeps_inputs=True)
+    long = Case({"x": np.ones(5000)}, expect=None)
+    assert "argument x" in message(lambda x: x.put(2500, 1 + 1e-15), long, keeps_inputs=True)
+    assert message(np.mean, MEAN, keeps_inputs=True) == "passed"
+
+
+def test_single_precision_is_judged_as_such():
+    near = Case(expect=[1, 100])
+    assert message(np.array([1.00002, 100.002], np.float32), near) == "passed"
+    assert message(np.array([1.00002, 100.002]), near) != "passed"
+    assert message(np.array([1.002, 100], np.float32), near) != "passed"
+
+
+def test_truncation_is_named_only_where_it_explains_the_result():
+    case = Case(expect=[1.5, -2.5], hint="Other.")
+    assert "cut off" in message(np.array([1, -2]), case)
+    assert message(np.array([1, -3]), case).endswith("Other.")
+    assert message(np.array([1.0, -2.0]), case).endswith("Other.")
+
+
+def test_passed_speaks_of_the_answer_as_it_is_now(capsys):
+    def mean(x):
+        return sum(x) / len(x)
+
+    assert not passed("mean") and "○ mean has not passed" in capsys.readouterr().out
+    check("mean", MEAN)
+    assert passed("mean")
+    with pytest.raises(CheckFailed):
+        check("mean", Case({"x": [1]}, expect=2))
+    assert not passed("mean")
+    check("mean", MEAN)
+    mean = np.median  # noqa: F811, F841
+    assert not passed("mean")
+
+
+@pytest.mark.parametrize(
+    "notebook",
+    [
+        "min = 4; answer = lambda: [min, 9]; holds = lambda f: min(f()) == 4",  # the student's
+        "from numpy import all; answer = lambda: [[1]]; holds = lambda f: all(f(), axis=0)",
+    ],
+)
+def test_a_check_has_the_built_ins_that_it_was_written_for(notebook):
+    variables = {"check": check, "Property": Property}
+    exec(notebook, variables)
+    before = dict(variables)
+    exec("check('answer', Property(holds, hint=''))", variables)
+    assert variables == before
+    with pytest.raises(CheckFailed):
+        exec("check('answer', Property(lambda f: not holds(f), hint=''))", variables)
+    assert variables == before
+
+
+def test_a_worked_solution_is_shown_only_if_the_course_has_it(capsys):
+    show_solution(6, "fuzzy_centers")
+    assert "def fuzzy_centers" in capsys.readouterr().out
+    show_solution("06_prototypes", "fuzzy")
+    output = capsys.readouterr().out
+    assert output.startswith("○ No worked solution") and "fuzzy_centers" in output
+    show_solution(99, "fuzzy_centers")
+    assert "def " not in capsys.readouterr().out

@@ -10,6 +10,7 @@ from PIL import Image
 
 from patlab._core.errors import UserError
 from patlab._core.explorers import STDERR, WIDGET
+from patlab._core.files import write_whole
 from patlab._tools.authoring.nbval_limits import IGNORE_OUTPUT, obstacle
 from patlab._tools.kernel import Result
 from patlab._tools.notebooks import (
@@ -33,6 +34,7 @@ from patlab._tools.sheets import (
     is_sheet,
     read_solution,
 )
+from patlab._tools.worked import worked_file, worked_solutions
 
 
 def sources(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -76,8 +78,20 @@ def build(paths: Sequence[Path], timeout: float, force: bool = False) -> Iterato
         if changed:
             write_notebook(path, sheet)
         yield f"{path}: {'written' if changed else 'up to date'}"
+    for path in solutions:
+        yield from _refresh_worked(path)
     for path in lectures:
         yield from _build_lecture(path, timeout, force)
+
+
+def _refresh_worked(solution: Path) -> Iterator[str]:
+    """The file is installed with the package, so it is never made unasked: only kept current."""
+    path = exercise_path(solution).parent.parent / "worked" / f"{solution.stem}.json"
+    if path.exists():
+        text = worked_file(worked_solutions(read_solution(solution)))
+        if path.read_text(encoding="utf-8") != text:
+            write_whole(path, text)
+            yield f"{path}: written"
 
 
 def is_current(path: Path, sheet: Notebook) -> bool:

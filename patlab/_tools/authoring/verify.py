@@ -5,17 +5,27 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from patlab._core.errors import UserError
-from patlab._tools.authoring import probe
+from patlab._tools.authoring import audit, probe
 from patlab._tools.authoring.build import is_current, sources, trouble
-from patlab._tools.marking import NOT_ATTEMPTED, mark
-from patlab._tools.notebooks import describe, read_notebook
+from patlab._tools.marking import NOT_ATTEMPTED, mark, questions
+from patlab._tools.notebooks import describe, grading, read_notebook
 from patlab._tools.runner import Runner
-from patlab._tools.sheets import CHECK, blank_sheet, exercise_path, read_solution, role
+from patlab._tools.sheets import (
+    CHECK,
+    blank_sheet,
+    exercise_path,
+    read_solution,
+    role,
+    student_source,
+)
 
 # Sent to the lecture's kernel as text, since the explorers live there.
 PROBE = f"__import__('importlib').import_module({probe.__name__!r}).report()"
+AUDIT = f"__import__('importlib').import_module({audit.__name__!r}).report(globals(), *{{!r}})"
+REFUSED_SHARE = 0.95  # of the mutants that change a result
 
 
 @dataclass
@@ -25,16 +35,20 @@ class Report:
     path: Path
     counts: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
-def verify(paths: Sequence[Path], timeout: float) -> Iterator[Report]:
+def verify(paths: Sequence[Path], timeout: float, mutate: bool = False) -> Iterator[Report]:
     """Verify lectures and sheets, yielding a report on each."""
     lectures, solutions = sources(paths)
     for path in lectures:
         yield _verify_lecture(path, timeout)
     for path in solutions:
         try:
-            yield _verify_sheet(path, timeout)
+            report = _verify_sheet(path, timeout)
+            if not report.faults:
+                _audit_checks(report, timeout, mutate)
+            yield report
         except UserError as error:
             yield Report(path, Counter(sheet=1), [str(error).removeprefix(f"{path}, ")])
 
@@ -77,3 +91,39 @@ def _verify_sheet(path: Path, timeout: float) -> Report:
                 lost = "the solution does not pass " if role(cell) == CHECK else ""
                 report.faults.append(f"{lost}{describe(solution, index)}: {fault}")
     return report
+
+
+def _audit_checks(report: Report, timeout: float, mutate: bool) -> None:
+    """Look for hints that cannot be told apart and, if asked, try the model answers' mutants."""
+    solution = read_solution(report.path)
+    checks = {question.position: question for question in questions(solution)}
+    with Runner(report.path.resolve().parent, timeout) as runner:
+        for index, cell in enumerate(solution.cells[: max(checks, default=-1) + 1]):
+            if index in checks:
+                name = grading(cell)["grade_id"]
+                answers = [solution.cells[i].source for i in checks[index].answers if mutate]
+                job = (answers, student_source(cell), cell.source)
+                result = runner.run(AUDIT.format(job), replay=False)
+                if result.fault:
+                    report.faults.append(f"{name}: its check could not be tested: {result.fault}")
+                else:
+                    _add_findings(report, name, json.loads(result.text("stdout").splitlines()[-1]))
+            if cell.cell_type == "code":
+                runner.run(cell.source)
+    refused, total = report.counts[audit.REFUSED], report.counts["mutant"]
+    if mutate:
+        report.notes.append(f"The visible checks refuse {refused} of {total} wrong mutants.")
+    if refused < REFUSED_SHARE * total:
+        report.faults.append(f"That is under {REFUSED_SHARE:.0%}. Add cases that expose the rest.")
+
+
+def _add_findings(report: Report, name: str, found: dict[str, Any]) -> None:
+    verdicts = {
+        audit.MISSED: "only a hidden test refuses",
+        audit.SAME: "no test sees a change from",
+    }
+    report.faults += [f"{name}: {fault}" for fault in found["faults"]]
+    for description, outcome in found["mutants"]:
+        report.counts.update({outcome: 1, "mutant": outcome != audit.SAME})
+        if outcome in verdicts:
+            report.notes.append(f"{name}: {verdicts[outcome]} {description}")
