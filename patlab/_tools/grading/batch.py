@@ -17,6 +17,7 @@ from patlab._tools.grading.papers import Paper
 from patlab._tools.grading.reports import reports
 from patlab._tools.grading.students import name_students
 from patlab._tools.grading.submissions import Submission, collect
+from patlab._tools.grading.tables import tables
 from patlab._tools.grading.written import merge_marks, read_marks
 from patlab._tools.ledger import Ledger
 from patlab._tools.notebooks import Notebook, notebooks_in, stamp
@@ -52,7 +53,7 @@ def grade(
     papers = [p for p in papers if p.status != NOT_A_NOTEBOOK or p.student not in with_notebook]
 
     merge_marks(out / "written.csv", papers)
-    files = reports(papers, sheets)
+    files = tables(papers) | reports(papers, sheets, notices=[])
     ledger.withdraw(files)
     yield from [_set_aside(out / name) for name in files if ledger.is_edited(name, files[name])]
     ledger.publish(files)

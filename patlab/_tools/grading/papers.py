@@ -8,9 +8,33 @@ from patlab._tools.marking import NOT_ATTEMPTED, Mark
 GRADED = "graded"
 
 
+@dataclass(frozen=True)
+class Sender:
+    """What the names in an export say about who handed a file in."""
+
+    name: str = ""  # in composed Unicode. Two people may have the same
+    platform: str = ""  # canvas, moodle, blackboard, brightspace, github, or none
+    id: str = ""  # the platform's. Moodle's holds for one assignment only
+    late: bool = False
+    submitted_as: str = ""  # the name that the platform gave to the file, or to its folder or zip
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """The instructor's mark for a question or, with no question, points added to the total."""
+
+    question: str
+    points: float
+    reason: str
+
+
 @dataclass
 class Essay:
-    """A written answer. Its `points` are None until the instructor has marked it."""
+    """A written answer. Its `points` are None until the instructor has marked it.
+
+    The record keeps every field but `points` and `comment`, and holds all essays in memory.
+    `text` is what written.csv shows, and an answer has changed when its `text` has.
+    """
 
     question: str
     max_points: float
@@ -27,24 +51,39 @@ class Paper:
     status: str
     note: str = ""
     sheet: str = ""
-    student: str = ""
+    student: str = ""  # one label a person, the same all term and different for namesakes
     marks: list[Mark] = field(default_factory=list)
     essays: list[Essay] = field(default_factory=list)
     digest: str = ""  # of the file and the solution that it was graded with
+    sender: Sender = Sender()
+    counts: bool = True  # of a student's files for one sheet, at most one does
+    adjustments: list[Adjustment] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        marks = [Mark(**mark) for mark in stored["marks"]]
-        essays = [Essay(e["question"], e["max_points"], e["text"]) for e in stored["essays"]]
-        return replace(cls(**stored), marks=marks, essays=essays)
+        """A stored paper, without what the instructor's files decide on each run."""
+        return replace(
+            cls(**stored),
+            marks=[Mark(**mark) for mark in stored["marks"]],
+            essays=[Essay(**e | {"points": None, "comment": ""}) for e in stored["essays"]],
+            sender=Sender(**stored.get("sender", {})),
+            adjustments=[],
+        )
 
     @property
     def sheet_was_run(self) -> bool:
         return self.status in (GRADED, NOT_ATTEMPTED)
 
+    def override(self, question: str) -> Adjustment | None:
+        return next((a for a in self.adjustments if a.question == question), None)
+
+    def points_for(self, answer: Mark | Essay) -> float | None:
+        """The points that stand for one question: the instructor's, if there are any."""
+        return (self.override(answer.question) or answer).points
+
     @property
     def points(self) -> float:
-        return sum(mark.points for mark in self.marks)
+        return sum(self.points_for(mark) or 0 for mark in self.marks)
 
     @property
     def max_points(self) -> float:
@@ -53,7 +92,7 @@ class Paper:
     @property
     def written_points(self) -> float | None:
         """None while any written answer is unmarked."""
-        marked = [essay.points for essay in self.essays if essay.points is not None]
+        marked = [points for points in map(self.points_for, self.essays) if points is not None]
         return sum(marked) if len(marked) == len(self.essays) else None
 
     @property
@@ -61,8 +100,16 @@ class Paper:
         return sum(essay.max_points for essay in self.essays)
 
     @property
+    def added_points(self) -> float:
+        """Bonuses less penalties."""
+        return sum(a.points for a in self.adjustments if not a.question)
+
+    @property
     def total(self) -> float | None:
-        return None if self.written_points is None else self.points + self.written_points
+        """None unless the file was run, counts and is fully marked. A penalty stops at zero."""
+        if not (self.sheet_was_run and self.counts) or self.written_points is None:
+            return None
+        return max(0, self.points + self.written_points + self.added_points)
 
     @property
     def max_total(self) -> float:

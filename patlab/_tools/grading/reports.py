@@ -1,4 +1,4 @@
-"""The gradebook, the table of questions, the class summary and each student's feedback."""
+"""The class summary, the page of written answers and each student's feedback."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,35 +6,37 @@ from typing import Any
 
 from patlab._core.html import templates_of
 from patlab._tools.grading.papers import Paper
-from patlab._tools.grading.spreadsheets import to_csv
 from patlab._tools.markers import MARKERS
 from patlab._tools.marking import FAILED, PASSED
 from patlab._tools.notebooks import Notebook, grading
 from patlab._tools.sheets import WRITTEN, role
 
 TEMPLATES = templates_of("patlab._tools.grading")
-WHO = ["file", "student", "sheet"]
-POINTS = ["points", "max_points", "written_points", "max_written_points", "total", "max_total"]
 
 
 def render(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(template).render(**values)
 
 
-def reports(papers: list[Paper], sheets: dict[str, Notebook]) -> dict[str, bytes]:
-    """Every report, by its name in the output folder."""
+def reports(
+    papers: list[Paper], sheets: dict[str, Notebook], notices: list[str]
+) -> dict[str, bytes]:
+    """Every page, by its name in the output folder. The summary shows the `notices`.
+
+    `papers` are those of the whole term, and `sheets` may lack the sheet of an old one.
+    """
     by_student = defaultdict(list)
     for paper in papers:
         by_student[paper.student].append(paper)
     pages = _page_names(list(by_student))
     files = {
-        "gradebook.csv": to_csv([*WHO, "status", *POINTS, "note"], map(_gradebook_row, papers)),
-        "questions.csv": to_csv(
-            [*WHO, "question", "status", "points", "max_points", "message"],
-            [row for paper in papers for row in _question_rows(paper)],
-        ),
         "summary.html": render(
-            "summary.html", title="Class summary", papers=papers, pages=pages, sheets=_tally(papers)
+            "summary.html",
+            title="Class summary",
+            papers=papers,
+            pages=pages,
+            sheets=_tally(papers),
+            notices=notices,
         ),
         "written.html": render(
             "written.html", title="Written answers", questions=_written(papers, sheets)
@@ -43,26 +45,6 @@ def reports(papers: list[Paper], sheets: dict[str, Notebook]) -> dict[str, bytes
     for student, own in by_student.items():
         files[pages[student]] = render("feedback.html", title=f"Feedback for {student}", papers=own)
     return {name: text.encode("utf-8", "replace") for name, text in files.items()}
-
-
-def _gradebook_row(paper: Paper) -> dict[str, Any]:
-    names = [*WHO, "status", "note", *(POINTS if paper.sheet_was_run else [])]
-    return {name: getattr(paper, name) for name in names}
-
-
-def _question_rows(paper: Paper) -> list[dict[str, Any]]:
-    who = {name: getattr(paper, name) for name in WHO}
-    checked = [
-        who | vars(m) | {"points": m.points, "message": " ".join(m.message.split())}
-        for m in paper.marks
-    ]
-    written = [
-        who
-        | vars(e)
-        | {"status": "unmarked" if e.points is None else "marked", "message": e.comment}
-        for e in paper.essays
-    ]
-    return checked + written
 
 
 def _tally(papers: list[Paper]) -> dict[str, list[tuple[str, Counter[str], Counter[str]]]]:

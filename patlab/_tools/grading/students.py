@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from patlab._tools.grading.papers import Paper
+from patlab._tools.grading.papers import Paper, Sender
 
-PLATFORMS = [
-    r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*",  # Moodle
-    r".+_(?P<name>[^_]+)(?P<id>)_attempt_\d{4}-.*",  # Blackboard
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*",  # Brightspace
-    r"(?P<name>.*?\D)(?:_(?:LATE|late))?_(?P<id>\d{3,})_\d{3,}_.*",  # Canvas
-]
+PLATFORMS = {
+    "moodle": r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*",
+    "blackboard": r".+_(?P<name>(?P<id>[^_]+))_attempt_\d{4}-.*",
+    "brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*",
+    "canvas": r"(?P<name>.*?\D)(?P<late>_LATE|_late)?_(?P<id>\d{3,})_\d{3,}_.*",
+}
 
 
 def name_students(papers: list[Paper], sheets: Collection[str]) -> None:
@@ -21,7 +21,10 @@ def name_students(papers: list[Paper], sheets: Collection[str]) -> None:
         paths = [path[1:] for path in paths]
     people = [_person(path, sheets) for path in paths]
     namesakes = Counter(name for name, _ in set(people))
-    for paper, (name, number) in zip(papers, people):
+    for paper, path, (name, number) in zip(papers, paths, people):
+        platform = next((p for p, form in PLATFORMS.items() if re.fullmatch(form, path[0])), "")
+        late = platform == "canvas" and "_late_" in path[0].lower()
+        paper.sender = Sender(name, platform, number, late, path[0])
         paper.student = f"{name} ({number})" if number and namesakes[name] > 1 else name
 
 
@@ -44,7 +47,7 @@ def _is_wrapper(paths: list[list[str]], papers: list[Paper]) -> bool:
 
 
 def _match(name: str) -> re.Match[str] | None:
-    return next((found for form in PLATFORMS if (found := re.fullmatch(form, name))), None)
+    return next((found for form in PLATFORMS.values() if (found := re.fullmatch(form, name))), None)
 
 
 def _person(path: list[str], sheets: Collection[str]) -> tuple[str, str]:
