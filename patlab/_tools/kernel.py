@@ -3,7 +3,9 @@
 import contextlib
 import os
 import queue
+import signal
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -14,13 +16,18 @@ from typing import Any
 
 import nbformat
 import psutil
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
+from jupyter_client.blocking import BlockingKernelClient
+from jupyter_client.connect import write_connection_file
+from jupyter_client.launcher import launch_kernel
 
+from patlab._core.errors import UserError
+from patlab._tools import forkserver
+from patlab._tools.forkserver import TOKEN
 from patlab._tools.outputs import OutputArea
 
 MAX_OUTPUT = 20 * 2**20  # characters from one cell
 POLL = 0.1  # seconds between looks at the limits
+FORK_SERVER = forkserver.ForkServer()
 
 
 @dataclass
@@ -50,33 +57,61 @@ class Kernel:
     def __init__(self, folder: Path) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True)
         self._token = uuid.uuid4().hex
-        self._client: Any = None
         self._displays: dict[str, list[Any]] = {}
-        self._manager = KernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            connection_file=str(Path(self._scratch.name, "kernel.json")),
-        )
-        if os.name == "posix" and len(self._scratch.name) < 90:  # a socket's path must be short
-            # Unlike ports, socket files cannot be snatched by a kernel starting at the same time.
-            self._manager.transport, self._manager.ip = "ipc", str(Path(self._scratch.name, "k"))
-        environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"}
-        environment |= {"IPYTHONDIR": self._scratch.name, "PATLAB_KERNEL": self._token}
-        environment.setdefault("OMP_NUM_THREADS", "1")  # several kernels share the cores
+        self._client: Any = None
+        self._launched: subprocess.Popen[bytes] | None = None
+        self._process: Any = None
         try:
-            self._manager.start_kernel(
-                cwd=str(folder),
-                env=environment,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                extra_arguments=["--HistoryManager.enabled=False"],
-            )
-            self._process = psutil.Process(self._manager.provisioner.pid)  # type: ignore[union-attr]
-            self._client = self._manager.client()
-            self._client.start_channels(hb=False)
-            self._client.wait_for_ready(timeout=120)
+            self._start(folder, Path(self._scratch.name))
+            self._connect()
         except BaseException:
             self.close()
             raise
+
+    def _start(self, folder: Path, scratch: Path) -> None:
+        address: dict[str, Any] = {"ip": "127.0.0.1"}
+        if os.name == "posix" and len(bytes(scratch)) < 90:  # a socket's path must be short
+            # Unlike ports, socket files cannot be snatched by a kernel starting at the same time.
+            address = {"transport": "ipc", "ip": str(scratch / "k")}
+        file, self._connection = write_connection_file(
+            str(scratch / "kernel.json"), key=uuid.uuid4().hex.encode(), **address
+        )
+        command = [sys.executable, "-m", "ipykernel_launcher", "-f", file]
+        command.append("--HistoryManager.enabled=False")
+        (scratch / "tmp").mkdir()
+        own = {"IPYTHONDIR": str(scratch), "TMPDIR": str(scratch / "tmp"), TOKEN: self._token}
+        # One thread each, since several kernels share the cores.
+        environment = {"OMP_NUM_THREADS": "1", **os.environ, **own}
+        for name in ("MPLBACKEND", "JPY_PARENT_PID"):
+            environment.pop(name, None)
+        if forkserver.AVAILABLE:
+            pid = FORK_SERVER.start_kernel(command, folder, environment)
+        else:
+            quiet = subprocess.DEVNULL
+            self._launched = launch_kernel(
+                command, stdout=quiet, stderr=quiet, env=environment, cwd=str(folder)
+            )
+            pid = self._launched.pid
+        self._process = psutil.Process(pid)
+
+    def _connect(self) -> None:
+        """Wait until the kernel's output arrives. `wait_for_ready` would idle for 0.2 s more."""
+        self._client = BlockingKernelClient()
+        self._client.load_connection_info(self._connection)
+        self._client.context.reconnect_ivl = 10  # milliseconds
+        self._client.start_channels(stdin=False, hb=False, control=False)
+        deadline = time.monotonic() + 120
+        while self._is_alive() and time.monotonic() < deadline:
+            self._client.kernel_info()
+            with contextlib.suppress(queue.Empty):
+                self._client.get_iopub_msg(timeout=POLL)
+                return
+        raise UserError("Python's kernel did not start.")
+
+    def _is_alive(self) -> bool:
+        with contextlib.suppress(psutil.Error):
+            return self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE
+        return False
 
     def run(self, source: str, timeout: float, memory: float, stop: Event) -> Result:
         """Run code. After a result that is `stopped`, the kernel is fit only to be closed."""
@@ -111,7 +146,7 @@ class Kernel:
         return result
 
     def _broken_limit(self, elapsed: float, timeout: float, memory: float) -> str:
-        if not self._manager.is_alive():
+        if not self._is_alive():
             return "it ended the kernel"
         if elapsed > timeout:
             return f"it was still running after {timeout:g} s"
@@ -125,13 +160,17 @@ class Kernel:
         """End the kernel and every process that it started."""
         if self._client:
             self._client.stop_channels()
-        if self._manager.has_kernel:
-            self._manager.shutdown_kernel(now=True)
+        if self._process and os.name == "posix":
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         for process in psutil.process_iter():
             # A process that has left the kernel's group still carries the kernel's token.
             with contextlib.suppress(psutil.Error, OSError):
-                if process.environ().get("PATLAB_KERNEL") == self._token:
+                if process.environ().get(TOKEN) == self._token:
                     process.kill()
+        if self._launched:
+            self._launched.kill()
+            self._launched.wait()
         self._scratch.cleanup()
 
 
