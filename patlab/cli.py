@@ -50,17 +50,20 @@ def main() -> None:
 
 @main.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTERLAB OPTIONS]")
-@click.option("--copy-only", is_flag=True, help="Update the copy, but do not start JupyterLab.")
-def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
+@click.option("--copy-only", is_flag=True, help="Prepare the copy, but do not start JupyterLab.")
+@click.option("--update", is_flag=True, help="Merge corrections into notebooks that you edited.")
+def lab(arguments: tuple[str, ...], copy_only: bool, update: bool) -> None:
     """Open your own copy of the course in JupyterLab.
 
-    The copy is kept in DIR (patlab-course by default). A file that you have changed is never
-    overwritten. Options such as --no-browser and --port=8900 go to JupyterLab.
+    The copy is kept in DIR (patlab-course by default). A notebook that you have edited changes only
+    with --update, which keeps your work and makes a backup. Options such as --no-browser and
+    --port=8900 go to JupyterLab.
     """
-    from patlab._tools.publishing.lab import copy_course, open_lab, split_arguments
+    from patlab._tools.publishing.lab import open_lab, split_arguments
+    from patlab._tools.publishing.updating import copy_course
 
     folder, options = split_arguments(arguments)
-    for line in copy_course(folder):
+    for line in copy_course(folder, update=update):
         click.echo(line)
     if not copy_only:
         open_lab(folder, options)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from patlab._core.errors import UserError
@@ -28,7 +28,8 @@ class Ledger:
 
     def is_edited(self, name: str, latest: bytes) -> bool:
         """Whether the file is there, and is neither as it was written nor as it would be now."""
-        return self._present(name) not in (None, self.written.get(name), digest(latest))
+        present = self._present(name)
+        return bool(present) and present.isdisjoint([self.written.get(name), digest(latest)])
 
     def publish(self, files: Mapping[str, bytes]) -> list[str]:
         """Add what is missing and refresh what is untouched. Return the names of the files that
@@ -37,8 +38,9 @@ class Ledger:
         try:
             for name, content in files.items():
                 if not self.is_edited(name, content):
-                    if self._present(name) != digest(content):
-                        write_whole(self.folder / name, content)
+                    path = self.folder / name
+                    if not path.exists() or path.read_bytes() != content:
+                        write_whole(path, content)
                     self.written[name] = digest(content)
                 elif self.written.get(name) != digest(content):
                     kept.append(name)
@@ -46,16 +48,21 @@ class Ledger:
             write_whole(self.folder / LEDGER, json.dumps(self.written, indent=1, sort_keys=True))
         return kept
 
-    def withdraw(self, current: Mapping[str, bytes]) -> None:
+    def withdraw(self, current: Collection[str]) -> None:
         """Remove the untouched files of earlier runs that are not among the current ones."""
-        for name in self.written.keys() - current.keys():
+        for name in self.written.keys() - set(current):
             inside = (self.folder / name).resolve().is_relative_to(self.folder.resolve())
-            if self.written.pop(name) == self._present(name) and inside:
+            if self.written.pop(name) in self._present(name) and inside:
                 (self.folder / name).unlink()
 
-    def _present(self, name: str) -> str | None:
+    def _present(self, name: str) -> set[str]:
+        """The file's digests with either kind of line end, since git converts between them."""
         path = self.folder / name
-        return digest(path.read_bytes()) if path.exists() else None
+        if not path.exists():
+            return set()
+        content = path.read_bytes()
+        unix = content.replace(b"\r\n", b"\n")
+        return {digest(form) for form in (content, unix, unix.replace(b"\n", b"\r\n"))}
 
 
 def digest(content: bytes) -> str:

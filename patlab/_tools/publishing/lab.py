@@ -1,14 +1,12 @@
-"""`patlab lab`: give the student a copy of the course, and open JupyterLab in it."""
+"""`patlab lab`: open JupyterLab in the student's copy of the course."""
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from patlab._core.errors import UserError
-from patlab._tools.ledger import Ledger, visible_files
-from patlab._tools.notebooks import STUDENTS_COPY, notebooks_in, shipped_course
+from patlab._tools.notebooks import STUDENTS_COPY, notebooks_in
 
 SWITCHES = ("--no-browser", "--allow-root", "--debug")  # JupyterLab's options without a value
 DEFAULTS = Path(__file__).with_name("jupyter")  # no news or nbgrader, and our terminals
@@ -23,21 +21,6 @@ def split_arguments(arguments: Sequence[str]) -> tuple[Path, list[str]]:
         if not word.startswith("-") and not is_value:
             return Path(options.pop(index)), options
     return Path(STUDENTS_COPY), options
-
-
-def copy_course(folder: Path, source: Path | None = None) -> Iterator[str]:
-    """Add what is missing and refresh what is untouched, yielding what the student should know."""
-    source = source or shipped_course()
-    if folder.resolve() == source.resolve():
-        raise UserError(f"{folder} is the course's original. Name another folder for your copy.")
-    files = {
-        f"{part}/{name}": path.read_bytes()
-        for part in ("notebooks", "exercises")
-        for name, path in visible_files(source / part).items()
-    }
-    for name in Ledger(folder).publish(files):
-        yield f"Kept your {name}. For the newer one too, rename yours and run this again."
-    yield f"Your copy of the course is in {folder}."
 
 
 def open_lab(folder: Path, options: Sequence[str]) -> None:

@@ -3,28 +3,30 @@ from pathlib import Path
 import pytest
 
 from patlab._tools.ledger import LEDGER
-from patlab._tools.publishing.lab import copy_course, split_arguments
+from patlab._tools.publishing.editions import CELL_LEDGER
+from patlab._tools.publishing.lab import split_arguments
 from patlab._tools.publishing.terminals import terminal_folder
+from patlab._tools.publishing.updating import copy_course
 from tests.tools.sheets import patlab
 
 
-def test_later_runs_add_and_refresh_but_never_overwrite(tmp_path):
+def test_later_runs_add_and_refresh_data_but_never_overwrite(tmp_path):
     source, mine = tmp_path / "source", tmp_path / "mine"
     (source / "exercises").mkdir(parents=True)
 
     def publish(text, names):
         for name in names:
-            (source / f"exercises/{name}.ipynb").write_bytes(text)
+            (source / f"exercises/{name}.csv").write_bytes(text)
         return "\n".join(copy_course(mine, source))
 
     def contents():
         return [path.read_bytes() for path in sorted(mine.glob("exercises/*"))]
 
     publish(b"first", "abc")
-    (mine / "exercises/a.ipynb").write_bytes(b"my answers")
-    (mine / "exercises/b.ipynb").unlink()
+    (mine / "exercises/a.csv").write_bytes(b"my answers")
+    (mine / "exercises/b.csv").unlink()
     assert "Kept" not in publish(b"first", "abc")
-    assert "Kept your exercises/a.ipynb" in publish(b"second", "abcd")
+    assert "Kept your exercises/a.csv" in publish(b"second", "abcd")
     assert contents() == [b"my answers", b"second", b"second", b"second"]
     (mine / LEDGER).write_bytes(b"damaged")
     publish(b"third", "abcd")
@@ -33,7 +35,8 @@ def test_later_runs_add_and_refresh_but_never_overwrite(tmp_path):
 
 def test_the_copy_has_lectures_and_exercises_but_no_solutions(tmp_path):
     assert patlab("lab", "--copy-only", tmp_path).exit_code == 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == [LEDGER, "exercises", "notebooks"]
+    names = {path.name for path in tmp_path.iterdir()}
+    assert names == {LEDGER, CELL_LEDGER, "exercises", "notebooks"}
     assert (tmp_path / "notebooks/00_start_here.ipynb").exists()
 
 
