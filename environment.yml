@@ -19,7 +19,9 @@ dependencies:
   - joblib>=1.4
   - jupyter_client>=7.4.9
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
   - liac-arff>=2.5
+  - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - mlxtend>=0.23
   - mypy>=1.11
@@ -27,6 +29,7 @@ dependencies:
   - nbformat>=5.10
   - nbgrader>=0.9
   - nbval>=0.11
+  - nh3>=0.2.18
   - numpy>=2.0.2
   - openpyxl>=3.1
   - packaging>=24.0

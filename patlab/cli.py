@@ -190,6 +190,9 @@ def release(
 @click.option(
     "--reuse", is_flag=True, help="Do not run again what is unchanged since the last run."
 )
+@click.option("--roster", type=PATH, metavar="FILE", help="The platform's table, to be filled in.")
+@click.option("--column", metavar="NAME", help="The roster's column that takes the totals.")
+@click.option("--sheet", metavar="NAME", help="The sheet for upload.csv and feedback.zip.")
 def grade(submissions: Path, out: Path, solutions: Path | None, **options: Any) -> None:
     """Grade a folder or zip of students' notebooks.
 

@@ -1,6 +1,5 @@
 """Grading a whole class, in parallel, and writing the results."""
 
-import itertools
 import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -12,12 +11,14 @@ from tqdm import tqdm
 
 from patlab._core.errors import UserError
 from patlab._core.files import write_whole
+from patlab._tools.grading.answers import Fragments
 from patlab._tools.grading.grader import NOT_A_NOTEBOOK, Grader
 from patlab._tools.grading.papers import Paper
-from patlab._tools.grading.reports import reports
+from patlab._tools.grading.reports import publish, reports
 from patlab._tools.grading.students import name_students
 from patlab._tools.grading.submissions import Submission, collect
 from patlab._tools.grading.tables import tables
+from patlab._tools.grading.upload import Upload
 from patlab._tools.grading.written import merge_marks, read_marks
 from patlab._tools.ledger import Ledger
 from patlab._tools.notebooks import Notebook, notebooks_in, stamp
@@ -36,6 +37,9 @@ def grade(
     memory: float = 2,
     jobs: int | None = None,
     reuse: bool = False,
+    roster: Path | None = None,
+    column: str | None = None,
+    sheet: str | None = None,
 ) -> Iterator[str]:
     """Grade every file of the export into the folder `out`, yielding what should be known."""
     if out.resolve().is_relative_to(export.resolve()):
@@ -43,9 +47,10 @@ def grade(
     ledger, submissions = Ledger(out), collect(export)
     sheets, data = _solutions(solutions or course_folder() / "solutions")
     read_marks(out / "written.csv")  # a mistake there is better found before the wait
+    upload = Upload(roster, column, sheet, sheets)
     out.mkdir(parents=True, exist_ok=True)
 
-    grader = Grader(sheets, data, timeout, memory, _earlier(out) if reuse else {})
+    grader = Grader(sheets, data, timeout, memory, Fragments(out), _earlier(out) if reuse else {})
     papers = _grade_all(grader, submissions, jobs or cpu_count(), out)
     name_students(papers, sheets)
     # Other files get a row only where they are all that a student handed in.
@@ -53,10 +58,9 @@ def grade(
     papers = [p for p in papers if p.status != NOT_A_NOTEBOOK or p.student not in with_notebook]
 
     merge_marks(out / "written.csv", papers)
-    files = tables(papers) | reports(papers, sheets, notices=[])
-    ledger.withdraw(files)
-    yield from [_set_aside(out / name) for name in files if ledger.is_edited(name, files[name])]
-    ledger.publish(files)
+    files = tables(papers) | reports(papers, Fragments(out), notices=[])
+    ledger.withdraw([*files, *Upload.FILES])
+    yield from publish(ledger, files)
 
     for paper in papers:
         if not paper.sheet_was_run:
@@ -66,6 +70,7 @@ def grade(
     yield f"Graded {graded} of {len(papers)} files. Start at {out / 'summary.html'}."
     if unmarked:
         yield f"Written answers still to mark in {out / 'written.csv'}: {unmarked}."
+    yield from upload.write(papers, ledger)
 
 
 def _solutions(folder: Path) -> tuple[dict[str, Notebook], dict[str, Path]]:
@@ -103,10 +108,3 @@ def _earlier(out: Path) -> dict[str, Paper]:
         return {p["file"]: Paper.from_dict(p) for p in json.loads((out / RESULTS).read_bytes())}
     except (OSError, ValueError, TypeError, KeyError):
         return {}
-
-
-def _set_aside(path: Path) -> str:
-    """A report must be current, so one that was edited by hand moves to another name."""
-    names = (path.with_stem(f"{path.stem}-edited-{n}") for n in itertools.count(1))
-    kept = path.rename(next(name for name in names if not name.exists()))
-    return f"{path} had been edited. Your version is now {kept}."

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from patlab._core.errors import UserError
-from patlab._tools.grading.papers import GRADED, Essay, Paper
+from patlab._tools.grading.answers import Fragments, essays, titles
+from patlab._tools.grading.papers import GRADED, Paper
 from patlab._tools.grading.submissions import Refused, Submission
 from patlab._tools.ledger import digest
 from patlab._tools.marking import NOT_ATTEMPTED, mark, origins
-from patlab._tools.notebooks import Notebook, grading, parse_notebook, stamp
+from patlab._tools.notebooks import Notebook, parse_notebook, stamp
 from patlab._tools.runner import Runner
-from patlab._tools.sheets import WRITTEN, role, student_source
 from patlab._tools.titles import without_title
 
 NOT_A_NOTEBOOK = "not a notebook"
@@ -28,6 +28,7 @@ class Grader:
     data: dict[str, Path]
     timeout: float
     memory: float
+    fragments: Fragments
     earlier: dict[str, Paper] = field(default_factory=dict)  # results that may be used again
     stop: threading.Event = field(default_factory=threading.Event)
 
@@ -47,7 +48,7 @@ class Grader:
         if earlier and earlier.digest == paper.digest and earlier.sheet_was_run:
             return earlier
 
-        paper.essays = _essays(work, sheet)
+        paper.essays, paper.titles = essays(work, sheet, self.fragments), titles(sheet)
         with tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch, "exercises")
             folder.mkdir()
@@ -61,7 +62,7 @@ class Grader:
                 paper.status, paper.note = "could not run", f"{type(error).__name__}: {error}"
                 return paper
         if all(m.status == NOT_ATTEMPTED for m in paper.marks) and not any(
-            e.text for e in paper.essays
+            e.text or e.beyond for e in paper.essays
         ):
             paper.status = NOT_ATTEMPTED
         return paper
@@ -97,24 +98,3 @@ def _read(submission: Submission) -> tuple[bytes, Notebook]:
         if cell.cell_type == "code":  # a check that was folded for Colab has not been edited
             cell.source = without_title(cell.source)
     return content, work
-
-
-def _essays(work: Notebook, sheet: Notebook) -> list[Essay]:
-    """Each written answer, with its copies and any cells that the student added next to it."""
-    texts: dict[int, list[str]] = {i: [] for i, c in enumerate(sheet.cells) if role(c) == WRITTEN}
-    latest = -1
-    for cell, origin in zip(work.cells, origins(work, sheet)):
-        latest = latest if origin is None else origin
-        # An added cell belongs to the answer above it, or to the one that its question expects.
-        owner = latest if origin is not None or latest in texts else latest + 1
-        text = cell.source.strip()
-        if owner in texts and text and text != student_source(sheet.cells[owner]).strip():
-            texts[owner].append(text)
-    return [
-        Essay(
-            grading(sheet.cells[i])["grade_id"],
-            grading(sheet.cells[i])["points"],
-            "\n\n".join(dict.fromkeys(parts))[:20_000],
-        )
-        for i, parts in texts.items()
-    ]

@@ -41,6 +41,19 @@ class Essay:
     text: str
     points: float | None = None
     comment: str = ""
+    beyond: str = ""  # what the page shows and `text` cannot, such as "a picture"
+    digest: str = ""  # of the whole answer, pictures included
+    # The names of fragments of HTML, which stay on disk.
+    answer: str = ""
+    doubtful: str = ""  # text in the question's cell that may be only an older wording
+    wording: str = ""
+    model: str = ""
+
+    @property
+    def cell(self) -> str:
+        """The answer as a spreadsheet's cell can show it."""
+        pointer = f"[See written.html for {self.beyond}.]\n" if self.beyond else ""
+        return (pointer + self.text).strip()
 
 
 @dataclass
@@ -58,6 +71,7 @@ class Paper:
     sender: Sender = Sender()
     counts: bool = True  # of a student's files for one sheet, at most one does
     adjustments: list[Adjustment] = field(default_factory=list)
+    titles: dict[str, str] = field(default_factory=dict)  # of the questions
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
@@ -73,6 +87,9 @@ class Paper:
     @property
     def sheet_was_run(self) -> bool:
         return self.status in (GRADED, NOT_ATTEMPTED)
+
+    def title(self, question: str) -> str:
+        return self.titles.get(question, question)
 
     def override(self, question: str) -> Adjustment | None:
         return next((a for a in self.adjustments if a.question == question), None)

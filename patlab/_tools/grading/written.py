@@ -69,7 +69,7 @@ def merge_marks(path: Path, papers: list[Paper]) -> None:
 
 def _row(paper: Paper, essay: Essay, old: Row) -> Row:
     essay.points, essay.comment = _number(old.get("mark", "")), old.get("comment", "")
-    key, note = _key(paper, essay), "" if essay.text else "no answer"
+    key, note = _key(paper, essay), "" if essay.cell else "no answer"
     if essay.points is not None and old["key"].split("-")[2:] != [key[2]]:
         note = "the answer has changed since it was marked"
     elif essay.points is not None and old.get("note", "").startswith("the answer has changed"):
@@ -78,7 +78,7 @@ def _row(paper: Paper, essay: Essay, old: Row) -> Row:
         "student": paper.student,
         "sheet": paper.sheet,
         "question": essay.question,
-        "answer": essay.text,
+        "answer": essay.cell,
         "max_points": essay.max_points,
         "note": note,
         "file": paper.file,
