@@ -8,7 +8,6 @@ import nbformat
 import pytest
 
 from patlab._tools.notebooks import fingerprint, grading, stamp
-from patlab._tools.sheets import CHECK, WRITTEN, role
 
 ROOT = Path(__file__).parents[1]
 NAMES = sorted(path.stem for path in ROOT.glob("notebooks/[0-9]*.ipynb"))
@@ -49,11 +48,8 @@ def test_a_lecture_is_built_small_and_described(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_sheet_has_checked_hidden_and_written_parts(name):
+def test_a_solved_sheet_stores_no_output(name):
     cells = nbformat.read(ROOT / f"solutions/{name}.ipynb", 4).cells
-    checks = [cell for cell in cells if role(cell) == CHECK]
-    assert 4 <= len(checks) <= 7 and any(role(cell) == WRITTEN for cell in cells)
-    assert all("Hidden(" in cell.source for cell in checks)
     assert not any(cell.get("outputs") for cell in cells)
 
 

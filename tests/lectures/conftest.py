@@ -1,11 +1,10 @@
 """tests/lectures/test_NN_topic.py tests the lecture and the sheet called NN_topic.
 
 It gets them as the fixtures `lecture` and `sheet`, and it gains the tests of
-harness/every_lecture.py, for which it must define MISTAKES, OTHER_METHODS and ASSEMBLING (see
-harness/sheet.py).
+harness/every_lecture.py, for which it must list in ASSEMBLING the questions that call earlier
+answers. Right and wrong answers to the sheet are in answers/NN_topic.toml.
 """
 
-import re
 from pathlib import Path
 
 import pytest
@@ -25,7 +24,7 @@ class LectureTests(pytest.Module):
     def collect(self):
         has_sheet = self.path.stem != "test_primer"
         for name, test in vars(every_lecture).items():
-            if name.startswith("test_") and (has_sheet or not re.search("question|blank", name)):
+            if name.startswith("test_") and (has_sheet or "sheet" not in name):
                 assert not hasattr(self.obj, name), f"every_lecture.py has a {name} already"
                 setattr(self.obj, name, test)
         return super().collect()

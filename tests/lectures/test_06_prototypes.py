@@ -128,90 +128,30 @@ def test_the_claims_hold_for_other_seeds(lecture, seed):
     assert len(set(chain.labels_)) >= 34
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_experiment_supports_the_model_answer(sheet, seed):
-    whole, averaged, condensed = sheet.variables["trial"](seed).values()
-    assert condensed[1] > whole[1] > averaged[1] > averaged[3]
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sheets_em_finds_the_kinds_of_coin(sheet, seed):
+    weights, biases, likelihoods = sheet.variables["draw_and_fit"](seed)
+    assert np.allclose(weights, sheet.variables["true_weights"], atol=0.08)
+    assert np.allclose(biases, sheet.variables["true_biases"], atol=0.05)
+    assert (np.diff(likelihoods) > -1e-8).all()
+    heads, tosses = np.random.default_rng(seed).integers(1, 9, 20), np.full(20, 9)
+    _, equal, _ = sheet.variables["coin_em"](heads, tosses, np.full(3, 1 / 3), np.full(3, 0.2), 5)
+    assert np.ptp(equal) < 1e-9
+
+
+def test_the_sheets_answers_on_paper(sheet):
+    coin = [np.array(values) for values in ([2, 3], [2, 3], [0.8, 0.2], [0.5, 0.9])]
+    two_heads, three_heads = sheet.variables["coin_shares"](*coin)
+    assert two_heads.round(2).tolist() == [0.55, 0.45] and three_heads[1] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("seed", "edit"), list(enumerate(["trusted", "agrees_with_neighbours"] * 2))
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, edit):
+    whole, averaged, condensed = sheet.variables["trial"](sheet.variables[edit], seed).values()
+    assert condensed[1] > whole[1] and condensed[1] > averaged[1] > averaged[3]
     assert condensed[0] > 4 * condensed[2] and condensed[3] < condensed[1] / 3
 
 
-MISTAKES = {
-    "fuzzy_centers": [
-        ("memberships**q", "memberships", "fuzzifier"),
-        ("memberships**q", "memberships**2", "not always 2"),
-        ("weights.sum", "memberships.sum", "same weights"),
-    ],
-    "coin_shares": [
-        ("weights * np.exp", "np.exp", "left out the weights"),
-        ("tosses - heads", "0 * heads", "Each tail"),
-        (" - logs.max(axis=1, keepdims=True)", "", "logarithms"),
-        ("logs.max(axis=1, keepdims=True)", "logs.max()", "each row's largest"),
-        ("joint.sum(axis=1", "joint.sum(axis=0", "columns sum to 1"),
-    ],
-    "coin_update": [
-        (
-            "(heads @ shares) / (tosses @ shares)",
-            "heads / tosses @ shares / shares.sum(0)",
-            "more evidence",
-        ),
-        ("shares.mean(axis=0)", "shares.sum(axis=0)", "sum to 1"),
-        ("shares.mean(axis=0)", "tosses @ shares / tosses.sum()", "not of the tosses"),
-    ],
-    "quantise": [
-        ("else -1", "else 1", "should move away"),
-        ("else -1", "else 0", "stand still"),
-        ("norm(x - moved", "norm(x - units", "before anything moved"),
-        ("units.copy()", "units", "copy of units"),
-        ("1 if unit_labels[winner] == label else -1", "unit_labels[winner] * label", "product"),
-    ],
-    "folded_share": [
-        ("np.maximum(", "np.add(", "corner"),
-        ("steps > 1", "np.ptp(best_two, axis=1) > 1", "units' numbers"),
-        ("np.mean(", "np.sum(", "share of the patterns"),
-    ],
-    "trusted": [
-        ("np.inf", "0", "voted for itself"),
-        ("> k / 2", ">= k / 2", "Exactly half"),
-        ("> k / 2", "<= k / 2", "to drop"),
-    ],
-}
-
-OTHER_METHODS = {
-    "fuzzy_centers": """
-def fuzzy_centers(X, U, q):
-    return [sum(w**q * x for w, x in zip(u, X)) / sum(u**q) for u in U.T]
-""",
-    "coin_shares": """
-def coin_shares(heads, tosses, weights, biases):
-    from scipy.stats import binom
-    joint = weights * binom.pmf(heads[:, None], tosses[:, None], biases)
-    return joint / joint.sum(axis=1)[:, None]
-""",
-    "coin_update": """
-def coin_update(heads, tosses, shares):
-    return np.transpose([(r.mean(), sum(r * heads) / sum(r * tosses)) for r in shares.T])
-""",
-    "quantise": """
-def quantise(units, unit_labels, X, y, eta):
-    units = list(units)
-    for x, label in zip(X, y):
-        j = cdist([x], units).argmin()
-        rate = eta if label == unit_labels[j] else -eta
-        units[j] = (1 - rate) * units[j] + rate * x
-    return units
-""",
-    "folded_share": """
-def folded_share(X, units, columns):
-    places = np.array([divmod(j, columns) for j in range(len(units))])
-    first, second = np.argpartition(cdist(X, units), 1)[:, :2].T
-    return np.mean(cdist(places, places)[first, second] > 1.5)
-""",
-    "trusted": """
-def trusted(X, y, k):
-    from scipy.spatial import KDTree
-    neighbours = KDTree(X).query(X, k + 1)[1][:, 1:]
-    return [list(y[row]).count(label) >= k // 2 + 1 for row, label in zip(neighbours, y)]
-""",
-}
-
-ASSEMBLING = []
+ASSEMBLING = ["coin_em"]
