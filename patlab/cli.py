@@ -174,6 +174,15 @@ def release(
 @_solutions
 @_timeout(30)
 @click.option(
+    "--total-timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="S",
+    help="Seconds allowed for each submission; by default, 20 times --timeout.",
+)
+@click.option(
+    "--sandbox", is_flag=True, help="Keep submissions from your files and the network (Linux)."
+)
+@click.option(
     "--memory",
     type=click.FloatRange(0, min_open=True),
     default=2,
@@ -196,7 +205,7 @@ def release(
 def grade(submissions: Path, out: Path, solutions: Path | None, **options: Any) -> None:
     """Grade a folder or zip of students' notebooks.
 
-    This runs their code with your rights. It is no sandbox: use a container or another account.
+    Without --sandbox, their code runs with your rights.
     """
     from patlab._tools.grading.batch import grade
 

@@ -24,9 +24,11 @@ from patlab._core.errors import UserError
 from patlab._tools import forkserver
 from patlab._tools.forkserver import TOKEN
 from patlab._tools.outputs import OutputArea
+from patlab._tools.sandbox import MAX_SCRATCH, Sandbox
 
 MAX_OUTPUT = 20 * 2**20  # characters from one cell
 POLL = 0.1  # seconds between looks at the limits
+NOT_INHERITED = ("MPLBACKEND", "JPY_PARENT_PID")
 FORK_SERVER = forkserver.ForkServer()
 
 
@@ -54,7 +56,7 @@ class Result:
 class Kernel:
     """A kernel of this very Python, whatever kernels and profiles the user has installed."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, sandbox: Sandbox | None = None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True)
         self._token = uuid.uuid4().hex
         self._displays: dict[str, list[Any]] = {}
@@ -62,15 +64,15 @@ class Kernel:
         self._launched: subprocess.Popen[bytes] | None = None
         self._process: Any = None
         try:
-            self._start(folder, Path(self._scratch.name))
+            self._start(folder, Path(self._scratch.name), sandbox)
             self._connect()
         except BaseException:
             self.close()
             raise
 
-    def _start(self, folder: Path, scratch: Path) -> None:
+    def _start(self, folder: Path, scratch: Path, sandbox: Sandbox | None) -> None:
         address: dict[str, Any] = {"ip": "127.0.0.1"}
-        if os.name == "posix" and len(bytes(scratch)) < 90:  # a socket's path must be short
+        if os.name == "posix" and len(bytes(scratch)) < MAX_SCRATCH:
             # Unlike ports, socket files cannot be snatched by a kernel starting at the same time.
             address = {"transport": "ipc", "ip": str(scratch / "k")}
         file, self._connection = write_connection_file(
@@ -80,11 +82,12 @@ class Kernel:
         command.append("--HistoryManager.enabled=False")
         (scratch / "tmp").mkdir()
         own = {"IPYTHONDIR": str(scratch), "TMPDIR": str(scratch / "tmp"), TOKEN: self._token}
-        # One thread each, since several kernels share the cores.
-        environment = {"OMP_NUM_THREADS": "1", **os.environ, **own}
-        for name in ("MPLBACKEND", "JPY_PARENT_PID"):
-            environment.pop(name, None)
-        if forkserver.AVAILABLE:
+        own["OMP_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS", "1")  # kernels share the cores
+        if sandbox:
+            command, environment = sandbox.confine(command, folder, scratch, own)
+        else:
+            environment = {k: v for k, v in os.environ.items() if k not in NOT_INHERITED} | own
+        if forkserver.AVAILABLE and not sandbox:
             pid = FORK_SERVER.start_kernel(command, folder, environment)
         else:
             quiet = subprocess.DEVNULL

@@ -1,4 +1,4 @@
-"""A forked kernel is as good as a fresh one."""
+"""A forked kernel is as good as a fresh one, and a notebook has a time limit as a whole."""
 
 import ast
 import os
@@ -6,11 +6,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from patlab._tools import forkserver
+from patlab._tools.kernel import Result
 from patlab._tools.runner import Runner
 
 forks = pytest.mark.skipif(not forkserver.AVAILABLE, reason="kernels are forked only on Linux")
@@ -133,3 +135,21 @@ os._exit(0)"""
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     kernel, server = map(int, output.split())
     assert ends(kernel) and ends(server)
+
+
+def test_slow_cells_are_not_run_again_past_the_limit_of_the_whole(tmp_path, monkeypatch):
+    """On a simulated clock, where a cell's source is the number of seconds that it needs."""
+    taken = []
+
+    def run(source, timeout, memory, stop):
+        taken.append(min(float(source), timeout))
+        return Result(stopped="too slow" if float(source) > timeout else "")
+
+    kernel = SimpleNamespace(run=run, close=lambda: None)
+    monkeypatch.setattr("patlab._tools.runner.Kernel", lambda *arguments: kernel)
+    monkeypatch.setattr("patlab._tools.runner.time", SimpleNamespace(monotonic=lambda: sum(taken)))
+    with Runner(tmp_path, 30, total_timeout=200) as runner:
+        faults = [runner.run(cell).fault for cell in ["25"] * 4 + ["inf"] * 4 + ["0"]]
+    late = "the notebook as a whole had reached its time limit of 200 s"
+    assert faults == [""] * 4 + ["too slow"] + [late] * 4
+    assert taken == [25, 25, 25, 25, 30, 25, 25, 20]

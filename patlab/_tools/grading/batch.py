@@ -23,6 +23,7 @@ from patlab._tools.grading.written import merge_marks, read_marks
 from patlab._tools.ledger import Ledger
 from patlab._tools.notebooks import Notebook, notebooks_in, stamp
 from patlab._tools.publishing.handout import course_folder, data_files
+from patlab._tools.sandbox import Sandbox
 from patlab._tools.sheets import exercise_path, read_solution
 
 RESULTS = ".patlab-results.json"  # for --reuse; it can always be made again
@@ -34,6 +35,8 @@ def grade(
     solutions: Path | None = None,
     *,
     timeout: float = 30,
+    total_timeout: float | None = None,
+    sandbox: bool = False,
     memory: float = 2,
     jobs: int | None = None,
     reuse: bool = False,
@@ -45,12 +48,15 @@ def grade(
     if out.resolve().is_relative_to(export.resolve()):
         raise UserError(f"{out} lies among the submissions. Name a folder outside them.")
     ledger, submissions = Ledger(out), collect(export)
-    sheets, data = _solutions(solutions or course_folder() / "solutions")
+    solutions = solutions or course_folder() / "solutions"
+    sheets, data = _solutions(solutions)
+    confinement = Sandbox(private=[export, out, solutions]) if sandbox else None
     read_marks(out / "written.csv")  # a mistake there is better found before the wait
     upload = Upload(roster, column, sheet, sheets)
     out.mkdir(parents=True, exist_ok=True)
 
     grader = Grader(sheets, data, timeout, memory, Fragments(out), _earlier(out) if reuse else {})
+    grader.total_timeout, grader.sandbox = total_timeout or 20 * timeout, confinement
     papers = _grade_all(grader, submissions, jobs or cpu_count(), out)
     name_students(papers, sheets)
     # Other files get a row only where they are all that a student handed in.

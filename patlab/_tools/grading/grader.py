@@ -1,6 +1,7 @@
 """Grading one submitted file."""
 
 import json
+import math
 import shutil
 import tempfile
 import threading
@@ -15,6 +16,7 @@ from patlab._tools.ledger import digest
 from patlab._tools.marking import NOT_ATTEMPTED, mark, origins
 from patlab._tools.notebooks import Notebook, parse_notebook, stamp
 from patlab._tools.runner import Runner
+from patlab._tools.sandbox import Sandbox
 from patlab._tools.titles import without_title
 
 NOT_A_NOTEBOOK = "not a notebook"
@@ -31,6 +33,8 @@ class Grader:
     fragments: Fragments
     earlier: dict[str, Paper] = field(default_factory=dict)  # results that may be used again
     stop: threading.Event = field(default_factory=threading.Event)
+    total_timeout: float = math.inf
+    sandbox: Sandbox | None = None
 
     def grade(self, submission: Submission) -> Paper:
         """Whatever is wrong with the file, the outcome is a row of the gradebook."""
@@ -40,7 +44,9 @@ class Grader:
         except Refused as refusal:
             return Paper(submission.file, *refusal.args)
         sheet = self.sheets[name]
-        settings = json.dumps([sheet, self.timeout, self.memory], sort_keys=True)
+        settings = json.dumps(
+            [sheet, self.timeout, self.total_timeout, self.memory], sort_keys=True
+        )
         paper = Paper(
             submission.file, GRADED, sheet=name, digest=digest(content + settings.encode())
         )
@@ -56,7 +62,9 @@ class Grader:
                 (folder / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / file)
             try:
-                with Runner(folder, self.timeout, self.memory, self.stop) as runner:
+                with Runner(
+                    folder, self.timeout, self.memory, self.stop, self.total_timeout, self.sandbox
+                ) as runner:
                     paper.marks = list(mark(work, sheet, runner))
             except Exception as error:  # as when the code removed the folder that it runs in
                 paper.status, paper.note = "could not run", f"{type(error).__name__}: {error}"
