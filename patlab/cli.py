@@ -142,7 +142,21 @@ _solutions = click.option(
 )
 
 
-@main.command()
+class _Release(click.Command):
+    """Reads `--worked 05 06` as `--worked 05 --worked 06`, and likewise for `--data`."""
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        spelt_out, option = list[str](), ""
+        for word in args:
+            if word.startswith("-"):
+                option = word.partition("=")[0]
+            elif option in ("--worked", "--data") and spelt_out[-1] != option:
+                spelt_out.append(option)
+            spelt_out.append(word)
+        return super().parse_args(context, spelt_out)
+
+
+@main.command(cls=_Release)
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.argument("more", nargs=-1, metavar="")
 @click.option(
@@ -152,19 +166,31 @@ _solutions = click.option(
 @click.option(
     "--colab", metavar="URL", help="Make it run on Colab. URL is the copy's public git address."
 )
+@click.option(
+    "--data", multiple=True, metavar="NAME...", help="Add data files that no notebook names."
+)
+@click.option(
+    "--worked",
+    multiple=True,
+    metavar="NN[:QUESTION]...",
+    help="Publish the worked solutions of these sheets or questions.",
+)
 def release(
     folder: Path,
     more: tuple[str, ...],
     only: tuple[str, ...],
     solutions: Path | None,
     colab: str | None,
+    data: tuple[str, ...],
+    worked: tuple[str, ...],
 ) -> None:
-    """Write a copy for students, with no solutions or hidden tests."""
+    """Write a copy for students, with no hidden tests, and no solutions unless you ask."""
     from patlab._tools.publishing.release import release
 
     if more and not only:
         raise UserError(f"To release some lectures alone, write --only {' '.join(more)}.")
-    for line in release(folder, " ".join(only + more).replace(",", " ").split(), solutions, colab):
+    lectures, questions = (" ".join(w).replace(",", " ").split() for w in (only + more, worked))
+    for line in release(folder, lectures, solutions, colab, data, questions):
         click.echo(line)
 
 

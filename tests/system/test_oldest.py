@@ -60,7 +60,7 @@ def test_the_colab_cell_installs_the_copy_and_its_data_and_replaces_nothing(
     for name in ("given.csv", "mine.csv"):
         (tmp_path / "exercises" / name).write_bytes(b"released")
     copy = tmp_path / "Ada's copy"
-    assert patlab("release", copy, "--colab", copy.as_uri()).exit_code == 0
+    assert patlab("release", copy, "--colab", copy.as_uri(), "--data", "*.csv").exit_code == 0
     commit(copy)
     setup = read_notebook(copy / "exercises/times.ipynb").cells[0].source
     notebook = lecture("import sys; sys.modules['google.colab'] = sys", setup, setup)

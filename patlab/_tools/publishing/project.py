@@ -9,6 +9,10 @@ from urllib.parse import quote
 from patlab._tools.publishing.colab import COLAB, colab_link, github_repository
 from patlab._tools.publishing.versions import constraints
 
+MATERIAL = {"notebooks", "exercises", "worked"}  # the folders that an installed copy carries
+# A student's own copy is not ignored, so that their work can reach their repository.
+IGNORED = [".venv/", "__pycache__/", ".ipynb_checkpoints/", "patlab-course/backups/", "uv.lock"]
+
 README = """\
 # A course in pattern classification
 
@@ -20,13 +24,17 @@ pip install uv && uv run patlab lab
 
 JupyterLab opens on your own copy of the lectures and exercises, in `patlab-course/`. Work there.
 When you get a newer version of this folder, keep `patlab-course/` and run the command again: it
-adds the new material and never overwrites a file that you have changed.
+adds the new material, and changes no notebook that you have edited. If it says that an update
+waits, close that notebook and run `uv run patlab lab --update`. That brings in the corrections,
+keeps every answer and every cell that you added or edited, and makes a backup.
 
 Before you hand in a sheet, check it from a fresh start:
 
 ```sh
 uv run patlab check patlab-course/{sheet}
 ```
+
+If you hand in through git, commit and push `patlab-course/`: that is where your answers are.
 
 uv gives you Python {python} and the versions of the libraries that the course was made on. So does
 `conda env create -f environment.yml`, or, on Python {python}, `pip install -c constraints.txt .`
@@ -86,12 +94,12 @@ dependencies:
 """
 
 
-def project_files(notebooks: list[str], colab: str | None) -> dict[str, bytes]:
-    """The files at the top of a copy that holds these notebooks."""
+def project_files(notebooks: list[str], colab: str | None, contents: set[str]) -> dict[str, bytes]:
+    """The files at the top of a copy that holds these notebooks, among these other files."""
     package = metadata.distribution("patlab")
     python = "{}.{}".format(*sys.version_info)
     pins = constraints("patlab", python)
-    parts = sorted({name.partition("/")[0] for name in notebooks})
+    parts = sorted({name.partition("/")[0] for name in contents} & MATERIAL)
     project = PROJECT.format(
         version=package.version,
         python=package.metadata["Requires-Python"],
@@ -107,7 +115,7 @@ def project_files(notebooks: list[str], colab: str | None) -> dict[str, bytes]:
         "environment.yml": ENVIRONMENT.format(python=python),
         ".python-version": f"{python}\n",
         ".gitattributes": "# Every system gets the same bytes, line endings included.\n* -text\n",
-        ".gitignore": ".venv/\n__pycache__/\npatlab-course/\nuv.lock\n",
+        ".gitignore": "\n".join([*IGNORED, ""]),
     }
     return {name: text.encode() for name, text in files.items()}
 

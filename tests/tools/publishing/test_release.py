@@ -106,7 +106,7 @@ def test_the_instructor_is_told_when_a_release_moves_the_pins(course, monkeypatc
 def test_git_gives_students_the_bytes_that_were_released(course):
     (course / "exercises").mkdir()
     (course / "exercises/data.csv").write_bytes(b"a,b\r\n1,2\n")
-    patlab("release", "copy")
+    patlab("release", "copy", "--data", "data.csv")
     commit(course / "copy")
     git("clone", "--config", "core.autocrlf=true", course / "copy", course / "clone")
     for name in ("exercises/data.csv", "exercises/times.ipynb"):
@@ -115,7 +115,7 @@ def test_git_gives_students_the_bytes_that_were_released(course):
 
 def test_a_copy_installs_what_the_checkout_installs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    patlab("release", "copy", "--only", "00")
+    patlab("release", "copy", "--only", "00", "--worked", "0")
     copy, checkout = (
         tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
         for folder in (tmp_path / "copy", ROOT)
