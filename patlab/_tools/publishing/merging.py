@@ -5,7 +5,7 @@ import re
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, product
 
 from patlab._tools.notebooks import FORMAT, Cell, Notebook, fingerprint, grading, stamp
 from patlab._tools.publishing.editions import (
@@ -22,6 +22,7 @@ NEW, CHANGED, RESTORED, REMOVED = "New", "Changed", "Put back", "Removed"
 HELD_BACK = "Correction held back, because you edited the cell"
 UNSURE = "Kept a cell that differs from the course's, in case you edited it"
 LEFT_OVER = "Kept your work from a part that was removed"
+KINDS = (NEW, CHANGED, RESTORED, REMOVED, LEFT_OVER, UNSURE, HELD_BACK)
 COURSE_TAGS = ("optional", "raises-exception")
 MAX_GUESSES = 2000
 
@@ -75,9 +76,8 @@ def merge(
     merged.cells = copy.deepcopy(following[None] + cells if anchor else cells + following[None])
     merged.metadata.patlab = {"format": FORMAT, **stamp(latest), "fingerprint": fingerprint(latest)}
     _give_ids(merged)
-    kinds = [NEW, CHANGED, RESTORED, REMOVED, LEFT_OVER, UNSURE, HELD_BACK]
-    changes = sorted(dict.fromkeys(changes), key=lambda change: kinds.index(change[0]))
-    return merged, [f"{kind}: {title}" for kind, title in changes]
+    sections = dict.fromkeys([*titles.values(), *_titles(work.cells)])
+    return merged, [": ".join(change) for change in product(KINDS, sections) if change in changes]
 
 
 def recover_edition(work: Notebook, latest: Notebook) -> Edition | None:
