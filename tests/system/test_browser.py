@@ -14,7 +14,7 @@ from tests.system.lab import running_lab
 from tests.system.notebook import cell_with, command, open_notebook
 
 pytestmark = pytest.mark.system
-LECTURE, SHEET = "notebooks/15_roc_evaluation.ipynb", "exercises/15_roc_evaluation.ipynb"
+LECTURE, SHEET = "notebooks/15_roc_evaluation.ipynb", "exercises/06_prototypes.ipynb"
 
 
 def pixels(source):
@@ -27,7 +27,9 @@ def test_a_lecture_and_an_exercise(page, tmp_path):
         page.goto(f"{lab['url']}?token={lab['token']}")
         expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here", ignore_case=True)
         move_a_slider_save_and_reopen(page, tmp_path / "patlab-course")
-        answer_untouched_wrongly_and_rightly(page)
+        run_the_untouched_sheet(page)
+        open_a_hint(page)
+        answer_wrongly_and_rightly(page)
 
 
 def move_a_slider_save_and_reopen(page, folder):
@@ -63,22 +65,38 @@ def move_a_slider_save_and_reopen(page, folder):
     assert "widgets" not in nbformat.read(folder / LECTURE, 4).metadata
 
 
-def answer_untouched_wrongly_and_rightly(page):
+def run_the_untouched_sheet(page):
     open_notebook(page, SHEET)
     command(page, "notebook:run-all-cells")
-    verdicts = page.locator(".jp-OutputArea-output")
-    expect(verdicts.filter(has_text="delivered: not attempted")).to_be_visible()
-    verdicts = verdicts.filter(has_text="counts_at:")
-    expect(verdicts).to_contain_text("○ counts_at: not attempted")
+    outputs = page.locator(".jp-OutputArea-output:visible")
+    last = outputs.filter(has_text="○ folded_share: not attempted")
+    expect(last).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    expect(outputs.filter(has_text="kept after editing")).to_be_visible()  # the experiment
+    expect(outputs.filter(has_text="Traceback")).to_have_count(0)
 
-    for comparison, verdict in [(">", "equal to the threshold"), (">=", "✓ counts_at: passed")]:
-        answer = f"def counts_at(y, s, t): return np.bincount(y + 1 + (s {comparison} t), None, 4)"
-        editor = cell_with(page, "def counts_at(").locator(".cm-content")
+
+def open_a_hint(page):
+    hints = page.locator(".jp-MarkdownCell").filter(has_text="Each centre is a weighted mean")
+    hints.get_by_text("Hint 1", exact=True).dblclick()  # this unrenders an editable cell
+    expect(hints.locator(".cm-content")).to_be_hidden()
+    hints.get_by_text("Hint 1", exact=True).click()
+    expect(hints.locator("p", has_text="Each centre is a")).to_be_visible()
+    expect(hints.locator("p", has_text="They do not add up")).to_be_hidden()
+
+
+def answer_wrongly_and_rightly(page):
+    check = cell_with(page, "to check fuzzy_centers")
+    for power, verdict in [("2", "q is not always 2"), ("q", "✓ fuzzy_centers: passed")]:
+        mean = f"[np.average(X, 0, u**{power}) for u in U.T]"
+        answer = f"def fuzzy_centers(X, U, q): return {mean}"
+        editor = cell_with(page, "def fuzzy_centers(").locator(".cm-content")
         editor.click()
         editor.press("ControlOrMeta+a")
         page.keyboard.insert_text(answer)
         expect(editor).to_have_text(answer)
-        command(page, "notebook:run-cell-and-select-next")
         command(page, "notebook:run-cell")
-        expect(verdicts).to_contain_text(verdict)
-        expect(verdicts).not_to_contain_text("Traceback")
+        check.locator(".jp-Placeholder-content").click()
+        page.keyboard.press("Shift+Enter")
+        expect(check.locator(".jp-OutputArea-output")).to_contain_text(verdict)
+        expect(check.locator(".cm-content")).to_be_hidden()
+        expect(page.locator("p", has_text="They do not add up")).to_be_hidden()

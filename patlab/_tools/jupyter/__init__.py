@@ -1,6 +1,6 @@
 """What patlab adds to Jupyter: this extension of the server, and one of JupyterLab in extension/.
 
-Installing patlab turns both on. They touch nothing but the outputs of figures and explorers.
+Installing patlab turns both on. They touch nothing but figures, explorers and sheets' checks.
 """
 
 import re

@@ -68,6 +68,23 @@
     }
   }
 
+  /** An unanswered question must raise, to earn no marks, but it need not look like an error. */
+  function calmUnanswered(notebook) {
+    for (const error of notebook.node.querySelectorAll("[data-mime-type$='jupyter.stderr']")) {
+      if (/^○ \S+: not attempted/.test(error.textContent)) error.style.background = "none";
+    }
+  }
+
+  /** A click on a folded check selects it. Unfolding would show the hints for every mistake. */
+  function keepCheckFolded(notebook, click) {
+    const folded = click.target.closest(".jp-InputPlaceholder");
+    const cell = folded && notebook.widgets.find(({ node }) => node.contains(folded));
+    const role = cell?.model.getMetadata("nbgrader");
+    if (role?.grade && !role.solution && notebook.model.getMetadata("patlab")) {
+      click.stopPropagation();
+    }
+  }
+
   const watched = new WeakSet(); // two views of one notebook share a context
 
   function createNew(panel, context) {
@@ -77,7 +94,9 @@
       describePictures(panel.content);
       nameSliders(panel.content);
       prepareOtherControls(panel.content);
+      calmUnanswered(panel.content);
     });
+    panel.content.node.addEventListener("click", (e) => keepCheckFolded(panel.content, e), true);
     observer.observe(panel.content.node, { childList: true, subtree: true });
     return { isDisposed: false, dispose: () => observer.disconnect() };
   }
