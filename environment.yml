@@ -10,6 +10,7 @@ dependencies:
   - cloudpickle>=3.0
   - deap>=1.4
   - distributed>=2024.8
+  - filelock>=3.16
   - furo>=2024.8
   - hypothesis>=6.100
   - ipykernel>=6.17.1

@@ -195,7 +195,7 @@ def release(
 
 
 @main.command()
-@click.argument("submissions", type=PATH)
+@click.argument("submissions", type=PATH, required=False)
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder for the results.")
 @_solutions
 @_timeout(30)
@@ -228,8 +228,18 @@ def release(
 @click.option("--roster", type=PATH, metavar="FILE", help="The platform's table, to be filled in.")
 @click.option("--column", metavar="NAME", help="The roster's column that takes the totals.")
 @click.option("--sheet", metavar="NAME", help="The sheet for upload.csv and feedback.zip.")
-def grade(submissions: Path, out: Path, solutions: Path | None, **options: Any) -> None:
-    """Grade a folder or zip of students' notebooks.
+@click.option("--encoding", metavar="NAME", help="Of the names in a zip, such as cp850.")
+@click.option(
+    "--merge",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="Take in a marker's copy of written.csv. May be repeated.",
+)
+def grade(submissions: Path | None, out: Path, solutions: Path | None, **options: Any) -> None:
+    """Grade a folder or zip of students' notebooks, and add them to the marks folder.
+
+    With no SUBMISSIONS, renew the totals and reports from the marks that have been typed.
 
     Without --sandbox, their code runs with your rights.
     """

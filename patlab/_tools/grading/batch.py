@@ -1,36 +1,35 @@
 """Grading a whole class, in parallel, and writing the results."""
 
-import json
-from collections.abc import Iterator
+import contextlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import asdict
 from pathlib import Path
 
 from joblib import cpu_count
 from tqdm import tqdm
 
 from patlab._core.errors import UserError
-from patlab._core.files import write_whole
+from patlab._tools.grading.adjustments import adjust, choose
 from patlab._tools.grading.answers import Fragments
-from patlab._tools.grading.grader import NOT_A_NOTEBOOK, Grader
+from patlab._tools.grading.grader import Grader
 from patlab._tools.grading.papers import Paper
+from patlab._tools.grading.record import Record, key_of
 from patlab._tools.grading.reports import publish, reports
-from patlab._tools.grading.students import name_students
-from patlab._tools.grading.submissions import Submission, collect
+from patlab._tools.grading.submissions import Refused, Submission, collect
 from patlab._tools.grading.tables import tables
 from patlab._tools.grading.upload import Upload
 from patlab._tools.grading.written import merge_marks, read_marks
-from patlab._tools.ledger import Ledger
-from patlab._tools.notebooks import Notebook, notebooks_in, stamp
+from patlab._tools.ledger import Ledger, digest
+from patlab._tools.marking import NOT_ATTEMPTED
+from patlab._tools.notebooks import Notebook, grading, notebooks_in, stamp
 from patlab._tools.publishing.handout import course_folder, data_files
 from patlab._tools.sandbox import Sandbox
-from patlab._tools.sheets import exercise_path, read_solution
-
-RESULTS = ".patlab-results.json"  # for --reuse; it can always be made again
+from patlab._tools.sheets import CHECK, WRITTEN, exercise_path, read_solution, role
 
 
 def grade(
-    export: Path,
+    export: Path | None,
     out: Path,
     solutions: Path | None = None,
     *,
@@ -40,43 +39,109 @@ def grade(
     memory: float = 2,
     jobs: int | None = None,
     reuse: bool = False,
+    encoding: str | None = None,
+    merge: Sequence[Path] = (),
     roster: Path | None = None,
     column: str | None = None,
     sheet: str | None = None,
 ) -> Iterator[str]:
-    """Grade every file of the export into the folder `out`, yielding what should be known."""
-    if out.resolve().is_relative_to(export.resolve()):
+    """Add the export, if there is one, to the record in `out`, and renew every report there.
+
+    Yields what should be known.
+    """
+    if export and out.resolve().is_relative_to(export.resolve()):
         raise UserError(f"{out} lies among the submissions. Name a folder outside them.")
-    ledger, submissions = Ledger(out), collect(export)
-    solutions = solutions or course_folder() / "solutions"
-    sheets, data = _solutions(solutions)
-    confinement = Sandbox(private=[export, out, solutions]) if sandbox else None
-    read_marks(out / "written.csv")  # a mistake there is better found before the wait
-    upload = Upload(roster, column, sheet, sheets)
-    out.mkdir(parents=True, exist_ok=True)
+    Ledger(out)  # Mistakes are better found before the wait.
+    record = Record(out)
+    for path in [*merge, *out.glob("written.csv")]:
+        read_marks(path)
+    if not export and not record.papers:
+        raise UserError(f"Nothing has been graded into {out}. Name the submissions.")
 
-    grader = Grader(sheets, data, timeout, memory, Fragments(out), _earlier(out) if reuse else {})
-    grader.total_timeout, grader.sandbox = total_timeout or 20 * timeout, confinement
-    papers = _grade_all(grader, submissions, jobs or cpu_count(), out)
-    name_students(papers, sheets)
-    # Other files get a row only where they are all that a student handed in.
-    with_notebook = {paper.student for paper in papers if paper.status != NOT_A_NOTEBOOK}
-    papers = [p for p in papers if p.status != NOT_A_NOTEBOOK or p.student not in with_notebook]
+    submissions = collect(export, encoding) if export else []
+    solutions = solutions or (course_folder() / "solutions" if export else None)
+    sheets, data = _solutions(solutions) if solutions else ({}, {})
+    upload = Upload(roster, column, sheet, {*sheets, *(p.sheet for p in record.papers)} - {""})
 
-    merge_marks(out / "written.csv", papers)
-    files = tables(papers) | reports(papers, Fragments(out), notices=[])
+    earlier = sorted(record.papers, key=lambda paper: paper.arrived) + record.unfinished
+    grader = Grader(
+        sheets, data, timeout, memory, Fragments(out), {p.file: p for p in earlier if reuse}
+    )
+    grader.total_timeout = total_timeout or 20 * timeout
+    if sandbox and export and solutions:
+        grader.sandbox = Sandbox(private=[export, out, solutions])
+    papers = _grade_all(grader, submissions, jobs or cpu_count(), out, encoding)
+    yield from (f"{_printable(p.file)}: {p.status}." for p in papers if not p.sheet_was_run)
+    if export:
+        yield f"Graded {sum(paper.sheet_was_run for paper in papers)} of {len(papers)} files."
+
+    with Record.opened(out) as record:
+        added = record.add(papers, sheets)
+        for name in {paper.sheet for paper in papers if paper.sheet} if export else sheets:
+            _follow_written_points(record.papers, name, sheets[name])
+        record.save()
+        yield from _report(out, record.papers, added, merge, upload)
+
+
+def _printable(line: str) -> str:
+    return line if line.isprintable() else repr(line)[1:-1]
+
+
+def _follow_written_points(papers: list[Paper], name: str, sheet: Notebook) -> None:
+    """A written question is worth the same to everybody, whenever their file was graded."""
+    points = {
+        grading(c)["grade_id"]: grading(c)["points"] for c in sheet.cells if role(c) == WRITTEN
+    }
+    for essay in (essay for paper in papers if paper.sheet == name for essay in paper.essays):
+        essay.max_points = points.get(essay.question, essay.max_points)
+
+
+def _report(
+    out: Path, papers: list[Paper], added: list[Paper], markers: Sequence[Path], upload: Upload
+) -> Iterator[str]:
+    """Apply what people have typed to the term's papers, and write every report."""
+    notices = choose(out / "choices.csv", papers)
+    # A copy of the whole course holds the blank original of each answered sheet.
+    papers = [
+        p for p in papers if p.counts or p.status != NOT_ATTEMPTED or "exercises/" not in p.file
+    ]
+    notices += adjust(out / "adjustments.csv", papers)
+    notices += merge_marks(out / "written.csv", papers, markers)
+    notices += _doubts(papers, added)
+
+    ledger = Ledger(out)
+    files = tables(papers) | reports(papers, Fragments(out), notices)
     ledger.withdraw([*files, *Upload.FILES])
     yield from publish(ledger, files)
 
-    for paper in papers:
-        if not paper.sheet_was_run:
-            yield f"{repr(paper.file)[1:-1]}: {paper.status}."
-    unmarked = sum(essay.points is None for paper in papers for essay in paper.essays)
-    graded = sum(paper.sheet_was_run for paper in papers)
-    yield f"Graded {graded} of {len(papers)} files. Start at {out / 'summary.html'}."
-    if unmarked:
+    yield from map(_printable, notices)
+    yield f"The record has {len(papers)} files. Start at {out / 'summary.html'}."
+    counted = [paper for paper in papers if paper.counts]
+    if unmarked := sum(p.points_for(essay) is None for p in counted for essay in p.essays):
         yield f"Written answers still to mark in {out / 'written.csv'}: {unmarked}."
     yield from upload.write(papers, ledger)
+
+
+def _doubts(papers: list[Paper], added: list[Paper]) -> Iterator[str]:
+    """What this run had to decide about its files, and the instructor may know better."""
+    touched = {(paper.student, paper.sheet) for paper in added}
+    versions = Counter((paper.student, paper.sheet) for paper in papers if paper.sheet_was_run)
+    editions = {paper.sheet: paper.edition for paper in added if paper.edition}
+    counted = [paper for paper in papers if paper.counts]
+    for paper in counted:
+        if (place := (paper.student, paper.sheet)) in touched and versions[place] > 1:
+            yield (
+                f"{paper.student} has {versions[place]} files for {paper.sheet}. {paper.file} "
+                f"(key {paper.key}) counts, unless choices.csv names another."
+            )
+    for paper in added:
+        if paper.counts and not paper.sender.name:
+            yield f"{paper.file} (key {paper.key}) names nobody. choices.csv can give its student."
+    stale = Counter(
+        p.sheet for p in counted if p.edition not in ("", editions.get(p.sheet, p.edition))
+    )
+    for sheet, count in stale.items():
+        yield f"Files graded with other checks for {sheet}: {count}. Grade their export again."
 
 
 def _solutions(folder: Path) -> tuple[dict[str, Notebook], dict[str, Path]]:
@@ -94,23 +159,38 @@ def _solutions(folder: Path) -> tuple[dict[str, Notebook], dict[str, Path]]:
     return sheets, data_files(exercise_path(paths[0]).parent)
 
 
-def _grade_all(grader: Grader, submissions: list[Submission], jobs: int, out: Path) -> list[Paper]:
+def _edition(sheet: Notebook) -> str:
+    checks = [(cell.source, grading(cell)["points"]) for cell in sheet.cells if role(cell) == CHECK]
+    return digest(ascii(checks).encode())[:16]
+
+
+def _grade_all(
+    grader: Grader, submissions: list[Submission], jobs: int, out: Path, encoding: str | None
+) -> list[Paper]:
     """Threads suffice, since each only waits for its kernel. What is finished is always saved."""
-    finished = dict(grader.earlier)
+    editions = {name: _edition(sheet) for name, sheet in grader.sheets.items()}
+
+    def grade_one(submission: Submission) -> Paper:
+        paper, name = grader.grade(submission), submission.file
+        with contextlib.suppress(Refused):
+            paper.content = digest(submission.read())
+        with contextlib.suppress(UnicodeError):  # the key is the same with --encoding and without
+            name = name.encode(encoding or "cp437").decode("cp437")
+        paper.key, paper.edition = key_of(name, paper.content), editions.get(paper.sheet, "")
+        return paper
+
+    finished = []
     pool = ThreadPoolExecutor(jobs)
     try:
-        futures = [pool.submit(grader.grade, submission) for submission in submissions]
+        futures = [pool.submit(grade_one, submission) for submission in submissions]
         for future in tqdm(as_completed(futures), "Grading", len(futures), unit="file", delay=1):
-            finished[future.result().file] = future.result()
-    finally:
+            finished.append(future.result())
+    except BaseException:
         grader.stop.set()
+        with Record.opened(out) as record:
+            record.unfinished += finished
+            record.save()
+        raise
+    finally:
         pool.shutdown(cancel_futures=True)
-        write_whole(out / RESULTS, json.dumps([asdict(paper) for paper in finished.values()]))
     return [future.result() for future in futures]
-
-
-def _earlier(out: Path) -> dict[str, Paper]:
-    try:
-        return {p["file"]: Paper.from_dict(p) for p in json.loads((out / RESULTS).read_bytes())}
-    except (OSError, ValueError, TypeError, KeyError):
-        return {}

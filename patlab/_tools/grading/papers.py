@@ -3,20 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from patlab._tools.grading.students import Sender
 from patlab._tools.marking import NOT_ATTEMPTED, Mark
 
 GRADED = "graded"
-
-
-@dataclass(frozen=True)
-class Sender:
-    """What the names in an export say about who handed a file in."""
-
-    name: str = ""  # in composed Unicode. Two people may have the same
-    platform: str = ""  # canvas, moodle, blackboard, brightspace, github, or none
-    id: str = ""  # the platform's. Moodle's holds for one assignment only
-    late: bool = False
-    submitted_as: str = ""  # the name that the platform gave to the file, or to its folder or zip
 
 
 @dataclass(frozen=True)
@@ -69,6 +59,10 @@ class Paper:
     essays: list[Essay] = field(default_factory=list)
     digest: str = ""  # of the file and the solution that it was graded with
     sender: Sender = Sender()
+    content: str = ""  # a digest of the file alone
+    key: str = ""  # tells this file from any other, even of the same name
+    arrived: float = 0  # when it was first graded
+    edition: str = ""  # a digest of the checks that it was graded with
     counts: bool = True  # of a student's files for one sheet, at most one does
     adjustments: list[Adjustment] = field(default_factory=list)
     titles: dict[str, str] = field(default_factory=dict)  # of the questions

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -56,6 +57,15 @@ def from_csv(path: Path, required: Sequence[str]) -> tuple[list[str], list[dict[
                     separator,
                 )
     raise UserError(f"{path} must be a CSV file with the columns {', '.join(required)}.")
+
+
+def to_number(text: str) -> float | None:
+    """The number in a cell, which may have a decimal comma or a typographic minus sign."""
+    try:
+        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def _unguarded(value: str) -> str:

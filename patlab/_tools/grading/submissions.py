@@ -1,19 +1,22 @@
 """The files in a learning platform's export. Nothing is unpacked to disk or changed."""
 
+import codecs
 import contextlib
 import io
+import itertools
 import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
 
 from patlab._core.errors import UserError
+from patlab._tools.grading.students import BLACKBOARD, BRIGHTSPACE, on_platform
 from patlab._tools.ledger import is_system_file, visible_files
-from patlab._tools.notebooks import MAX_BYTES
+from patlab._tools.notebooks import MAX_BYTES, STUDENTS_COPY
 
 MAX_FILES = 20_000  # in the whole export
 MAX_INNER_FILES = 50  # notebooks in one student's own zip
@@ -63,16 +66,21 @@ class Submission:
         return files
 
 
-def collect(export: Path) -> list[Submission]:
-    """Every file in a folder or a zip, with students' own zips opened one level deep."""
+def collect(export: Path, encoding: str | None = None) -> list[Submission]:
+    """The files in a folder or a zip. Zips in it are opened: a week's, and a student's in that.
+
+    `encoding` is that of the names in a zip that does not say they are UTF-8.
+    """
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise UserError(f"{encoding} is not an encoding. Try one such as cp850.") from None
     if export.is_dir():
-        found = [
-            Submission(name, partial(_open, path)) for name, path in visible_files(export).items()
-        ]
+        found = [Submission(name, OnDisk(path)) for name, path in visible_files(export).items()]
     elif not export.exists():
         raise UserError(f"{export} does not exist.")
     elif export.suffix.lower() == ".ipynb":
-        found = [Submission(export.name, partial(_open, export))]
+        found, export = [Submission(export.name, OnDisk(export))], export.parent
     else:
         try:
             archive = zipfile.ZipFile(export)
@@ -81,13 +89,17 @@ def collect(export: Path) -> list[Submission]:
                 f"{export} is not a folder or a whole zip. Download it again."
             ) from None
         found = [
-            Submission(name, partial(archive.open, member)) for name, member in _members(archive)
+            Submission(name, partial(archive.open, member))
+            for name, member in _members(archive, encoding)
         ]
+    own = export.resolve().name
+    if on_platform([own]) or () in _repositories(found):  # it is one student's, so its name matters
+        found = [Submission(f"{own}/{each.file}", each.open) for each in found]
+    found = list(itertools.islice(_opened(_handed_in(found), encoding, 2), MAX_FILES + 1))
     if not 0 < len(found) <= MAX_FILES:
-        raise UserError(
-            f"{export} holds {len(found):,} files; from 1 to {MAX_FILES:,} can be graded."
-        )
-    return [inner for submission in _with_beside(found) for inner in _opened(submission)]
+        amount = "too many" if found else "no"
+        raise UserError(f"{export} holds {amount} files; from 1 to {MAX_FILES:,} can be graded.")
+    return found
 
 
 def _with_beside(files: list[Submission]) -> list[Submission]:
@@ -102,25 +114,35 @@ def _with_beside(files: list[Submission]) -> list[Submission]:
 
     below = defaultdict[tuple[str, ...], dict[str, Submission]](dict)
     for other in files:
-        if ".ipynb" not in other.file.lower().rpartition("/")[2]:
+        if not _is_notebook(other):
             parts = path(other.file)
             for depth in range(1, len(parts)):
                 below[tuple(parts[:depth])]["/".join(parts[depth:])] = other
     return [replace(file, beside=below[tuple(path(file.file)[:-1])]) for file in files]
 
 
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
+@dataclass(eq=False)
+class OnDisk:
+    """Opens a file that is in no zip."""
+
+    path: Path
+
+    def __call__(self) -> IO[bytes]:
+        return self.path.open("rb")
 
 
-def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+def _members(
+    archive: zipfile.ZipFile, encoding: str | None
+) -> Iterator[tuple[str, zipfile.ZipInfo]]:
     """Files in order of name. Two members of one name are told apart."""
     seen: set[str] = set()
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
-        name = member.filename.replace("\\", "/")
-        if not member.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
-            with contextlib.suppress(UnicodeError):
-                name = name.encode("cp437").decode("utf-8")
+        name = member.filename
+        if not member.flag_bits & 0x800:
+            for guess in (encoding or "cp437", "utf-8"):  # macOS writes UTF-8 without saying so
+                with contextlib.suppress(UnicodeError):
+                    name = member.filename.encode("cp437").decode(guess)
+        name = name.replace("\\", "/")
         if name and not name.endswith("/") and not is_system_file(name):
             while name in seen:
                 name += " (again)"
@@ -128,30 +150,87 @@ def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
             yield name, member
 
 
-def _opened(submission: Submission) -> list[Submission]:
-    """The notebooks in a student's zip, or the submission itself."""
-    if not submission.file.lower().endswith(".zip"):
-        return [submission]
+def _repositories(files: list[Submission]) -> set[tuple[str, ...]]:
+    """The folders that are a copy of the whole course."""
+    paths = [tuple(each.file.split("/")) for each in files]
+    entries = {(path[:n], path[n]) for path in paths for n in range(len(path))}
+    return {
+        folder
+        for folder, name in entries
+        if name == STUDENTS_COPY
+        or (name in ("notebooks", "pyproject.toml") and (folder, "exercises") in entries)
+    }
 
-    def archive() -> zipfile.ZipFile:
-        return zipfile.ZipFile(io.BytesIO(submission.read()))
+
+def _handed_in(files: list[Submission]) -> list[Submission]:
+    """Without a platform's index and receipts, and a course's lectures and other files."""
+    repositories, kept = _repositories(files), []
+    senders = {each.file: on_platform(each.file.split("/")) for each in files}
+    indexes = {
+        f"{file.partition(sender.submitted_as)[0]}index.html"
+        for file, sender in senders.items()
+        if sender and sender.platform == BRIGHTSPACE
+    }
+    receipts = {
+        f"{file.partition(date)[0]}{date}.txt"
+        for file, sender in senders.items()
+        if sender and sender.platform == BLACKBOARD
+        if f"{(date := sender.order.lstrip('0'))}_" in file
+    }
+    for each in _with_beside(files):
+        path = tuple(each.file.split("/"))
+        if any(path[:n] in repositories for n in range(len(path))):
+            if _is_notebook(each) and "notebooks" not in path[-2:]:
+                kept.append(each)
+        elif each.file not in indexes and each.file not in receipts:
+            kept.append(each)
+    return kept
+
+
+def _is_notebook(submission: Submission) -> bool:
+    return ".ipynb" in submission.file.rpartition("/")[2].lower()
+
+
+def _opened(files: list[Submission], encoding: str | None, depth: int) -> Iterator[Submission]:
+    """The files, with each zip replaced by what it holds, or by the reason why it cannot be."""
 
     def refusal(*reason: str) -> IO[bytes]:
         raise Refused(*reason)
 
-    try:
-        files = [
-            Submission(f"{submission.file}/{name}", partial(lambda m: archive().open(m), member))
-            for name, member in _members(archive())
+    for each in files:
+        if not (depth and each.file.lower().endswith(".zip")):
+            yield each
+            continue
+        try:
+            yield from _opened(_inside(each, encoding), encoding, depth - 1)
+        except Refused as error:
+            yield Submission(each.file, partial(refusal, *error.args))
+        except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+            yield Submission(each.file, partial(refusal, "unreadable", "The zip is damaged."))
+
+
+def _inside(zipped: Submission, encoding: str | None) -> list[Submission]:
+    files = _handed_in(
+        [
+            Submission(f"{zipped.file}/{name}", partial(lambda m: _archive(zipped).open(m), member))
+            for name, member in _members(_archive(zipped), encoding)
         ]
-        members = [
-            f for f in _with_beside(files) if ".ipynb" in f.file[len(submission.file) :].lower()
-        ]
-        if not members:
-            raise Refused("not a notebook", "The zip holds no notebook.")
-        if len(members) > MAX_INNER_FILES:
-            raise Refused("too large", f"The limit for a zip is {MAX_INNER_FILES} notebooks.")
-    except (Refused, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        reason = error.args if isinstance(error, Refused) else ("unreadable", "The zip is damaged.")
-        return [Submission(submission.file, partial(refusal, *reason))]
-    return members
+    )
+    notebooks = list(filter(_is_notebook, files))
+    if not on_platform(zipped.file.split("/")):  # it may be a whole class's
+        if len(files) - len(notebooks) <= MAX_INNER_FILES or any(
+            on_platform(each.file.split("/")) for each in files
+        ):
+            notebooks = files
+    elif len(notebooks) > MAX_INNER_FILES:
+        raise Refused("too large", f"The limit for a zip is {MAX_INNER_FILES} notebooks.")
+    if not notebooks:
+        raise Refused("not a notebook", "The zip holds no notebook.")
+    return notebooks
+
+
+@lru_cache(maxsize=4)
+def _archive(zipped: Submission) -> zipfile.ZipFile:
+    """A zip within a zip is read into memory, since reading it in place is slow."""
+    source = zipped.open.path if isinstance(zipped.open, OnDisk) else io.BytesIO(zipped.read())
+    return zipfile.ZipFile(source)

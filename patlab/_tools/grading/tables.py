@@ -1,41 +1,124 @@
 """The reports that a spreadsheet opens."""
 
+from pathlib import Path
 from typing import Any
 
-from patlab._tools.grading.papers import Paper
-from patlab._tools.grading.spreadsheets import to_csv
+from patlab._tools.grading.papers import GRADED, Essay, Paper
+from patlab._tools.grading.spreadsheets import from_csv, to_csv, to_number
+from patlab._tools.grading.students import MOODLE
+from patlab._tools.marking import Mark
 
 WHO = ["file", "student", "sheet"]
 POINTS = ["points", "max_points", "written_points", "max_written_points", "total", "max_total"]
+GRADEBOOK = [
+    *WHO,
+    "status",
+    *POINTS,
+    "note",
+    "platform_id",
+    "late",
+    "counts",
+    "added_points",
+    "key",
+]
+QUESTIONS = [
+    *WHO,
+    "question",
+    "status",
+    "points",
+    "max_points",
+    "message",
+    "counts",
+    "adjusted",
+    "reason",
+    "key",
+]
 
 
 def tables(papers: list[Paper]) -> dict[str, bytes]:
     """Every table, by its name in the output folder."""
+    sheets = sorted({paper.sheet for paper in papers if paper.counts})
+    students: dict[str, list[Paper]] = {}
+    for paper in sorted(papers, key=lambda paper: paper.student.casefold()):
+        students.setdefault(paper.student, []).append(paper)
+    columns = ["student", "platform_id", *sheets, "total", "max_total", "missing", "unmarked"]
     files = {
-        "gradebook.csv": to_csv([*WHO, "status", *POINTS, "note"], map(_gradebook_row, papers)),
-        "questions.csv": to_csv(
-            [*WHO, "question", "status", "points", "max_points", "message"],
-            [row for paper in papers for row in _question_rows(paper)],
-        ),
+        "gradebook.csv": to_csv(GRADEBOOK, map(_gradebook_row, papers)),
+        "questions.csv": to_csv(QUESTIONS, (row for p in papers for row in _question_rows(p))),
+        "totals.csv": to_csv(columns, (_totals_row(own, sheets) for own in students.values())),
     }
     return {name: text.encode("utf-8", "replace") for name, text in files.items()}
 
 
+def _who(paper: Paper) -> dict[str, Any]:
+    counts = "yes" if paper.counts else "no"
+    return {name: getattr(paper, name) for name in [*WHO, "key"]} | {"counts": counts}
+
+
 def _gradebook_row(paper: Paper) -> dict[str, Any]:
-    names = [*WHO, "status", "note", *(POINTS if paper.sheet_was_run else [])]
-    return {name: getattr(paper, name) for name in names}
+    names = ["status", "note", *([*POINTS, "added_points"] if paper.sheet_was_run else [])]
+    sender = {"platform_id": paper.sender.id, "late": "yes" if paper.sender.late else ""}
+    return _who(paper) | sender | {name: getattr(paper, name) for name in names}
 
 
 def _question_rows(paper: Paper) -> list[dict[str, Any]]:
-    who = {name: getattr(paper, name) for name in WHO}
+    """`points` are the check's or the marker's. The instructor's, in `adjusted`, outrank them."""
     checked = [
-        who | vars(m) | {"points": m.points, "message": " ".join(m.message.split())}
-        for m in paper.marks
+        vars(m) | {"points": m.points, "message": " ".join(m.message.split())} for m in paper.marks
     ]
     written = [
-        who
-        | vars(e)
-        | {"status": "unmarked" if e.points is None else "marked", "message": e.comment}
+        vars(e) | {"status": "unmarked" if e.points is None else "marked", "message": e.comment}
         for e in paper.essays
     ]
-    return checked + written
+    overrides = {a.question: {"adjusted": a.points, "reason": a.reason} for a in paper.adjustments}
+    return [
+        row | _who(paper) | overrides.get(str(row["question"]), {}) for row in checked + written
+    ]
+
+
+def _totals_row(own: list[Paper], sheets: list[str]) -> dict[str, Any]:
+    """The total is of the sheets that were handed in. It is empty while one is unmarked."""
+    counted = {paper.sheet: paper for paper in own if paper.counts}
+    totals = [paper.total for paper in counted.values() if paper.total is not None]
+    lasting = [p.sender.id for p in own if p.sender.id and p.sender.platform != MOODLE]
+    return {sheet: paper.total for sheet, paper in counted.items()} | {
+        "student": own[0].student,
+        "platform_id": lasting[0] if lasting else "",
+        "total": sum(totals) if totals and len(totals) == len(counted) else None,
+        "max_total": sum(paper.max_total for paper in counted.values()) or None,
+        "missing": " ".join(sheet for sheet in sheets if sheet not in counted),
+        "unmarked": " ".join(sheet for sheet, paper in counted.items() if paper.total is None),
+    }
+
+
+def read_tables(out: Path) -> list[Paper]:
+    """The papers, as far as the tables in a folder tell. Those of format 1 have no key."""
+
+    def rows(name: str, *columns: str) -> list[dict[str, str]]:
+        return from_csv(out / name, ["file", "sheet", *columns])[1] if (out / name).exists() else []
+
+    papers: dict[tuple[str, str], Paper] = {}
+
+    def paper_of(row: dict[str, str], status: str) -> Paper:
+        new = Paper(row["file"], status, sheet=row["sheet"], key=row.get("key", ""))
+        new.student = row.get("student", "") if new.key else ""  # format 1 confused some
+        new.arrived = 1 if row.get("counts") == "no" else 2
+        return papers.setdefault((new.file, new.key), new)
+
+    for row in rows("gradebook.csv", "status"):
+        paper = paper_of(row, row["status"])
+        paper.note = "" if paper.sheet_was_run else row.get("note", "")
+    written = reversed(rows("written.csv", "question", "answer"))  # those that count come first
+    answers = {(row["file"], row["sheet"], row["question"]): row["answer"] for row in written}
+    for row in rows("questions.csv", "question", "status", "points", "max_points", "message"):
+        paper, question, status = paper_of(row, GRADED), row["question"], row["status"]
+        most = to_number(row["max_points"]) or 0
+        if status in ("marked", "unmarked"):
+            text = answers.get((paper.file, paper.sheet, question), "")
+            paper.essays.append(Essay(question, most, text))
+        else:
+            paper.marks.append(Mark(question, status, most, row["message"]))
+    for paper in papers.values():
+        if paper.sheet_was_run and not (paper.marks or paper.essays):
+            paper.status, paper.note = "could not run", "Its marks are lost. Grade it again."
+    return list(papers.values())

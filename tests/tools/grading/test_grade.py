@@ -210,7 +210,7 @@ def test_an_export_with_a_folder_a_student_and_several_sheets(course):
     (course / "all.zip").write_bytes(zipped(files | {f"{folder}/notes.txt": "hello"}))
     patlab("grade", "all.zip", "--out", "out")
     found = [(r["student"], r["sheet"], r["points"]) for r in rows(course / "out/gradebook.csv")]
-    assert found == [("Zoë B", "times", "3"), ("Zoë B", "other", "3")]
+    assert found == [("Zoë B", "times", "3"), ("Zoë B", "other", "3"), ("Zoë B", "", "")]
     assert [path.name for path in course.glob("out/feedback/*")] == ["Zoë_B.html"]
     assert rows(course / "out/written.csv")[0]["answer"] == "Below."
 

@@ -11,7 +11,8 @@ import pytest
 
 from patlab._core.errors import UserError
 from patlab._tools.grading.papers import Essay, Paper
-from patlab._tools.grading.students import name_students
+from patlab._tools.grading.spreadsheets import to_csv
+from patlab._tools.grading.students import Sender
 from patlab._tools.grading.written import merge_marks
 from tests.tools.grading.test_grade import rows
 from tests.tools.sheets import answered, patlab, save
@@ -80,8 +81,65 @@ def test_marks_survive_renaming_absence_and_a_changed_answer(tmp_path):
     merge_marks(path, [renamed := paper(file="a (1).ipynb")])
     assert renamed.total == 0 and rows(path)[0]["note"] == ""
     for _ in range(2):
-        merge_marks(path, [paper(file="a (1).ipynb", text="Other words.")])
-        assert [(row["mark"], "has changed" in row["note"]) for row in rows(path)] == [("0", True)]
+        (notice,) = merge_marks(path, [paper(file="a (1).ipynb", text="Other words.")])
+        assert notice.startswith("a, question why of s: the answer has changed")
+        assert [(row["answer"], row["mark"]) for row in rows(path)] == [
+            ("Other words.", "0"),
+            ("Parce que é.", "0"),
+        ]
+    enter(path, mark="3", note="")
+    for text, total in [("Other words.", 3), ("Parce que é.", 0)]:
+        assert merge_marks(path, [either := paper(file="a (1).ipynb", text=text)]) == []
+        assert either.total == total
+
+
+def test_markers_files_merge_and_conflicts_wait_for_the_instructor(tmp_path):
+    path, papers = tmp_path / "written.csv", [paper(name) for name in "abc"]
+    merge_marks(path, papers)
+    blank = rows(path)
+
+    def marker(name, **marks):
+        table = [
+            row | {"mark": marks[row["student"]], "comment": name}
+            if row["student"] in marks
+            else row
+            for row in blank
+        ]
+        (tmp_path / name).write_text(
+            to_csv(list(blank[0]), table, ";"), encoding="cp1252", newline=""
+        )
+        return tmp_path / name
+
+    markers = [marker("one", a="1", b="2"), marker("two", b="2,5", c="3")]
+    for given in (markers, markers, []):
+        (notice,) = merge_marks(path, papers, given)
+        assert notice.startswith("b, question why of s: conflict: two gives 2,5, two. ")
+        assert [p.total for p in papers] == [1, None, 3]
+        assert [(r["mark"], r["comment"]) for r in rows(path)] == [
+            ("1", "one"),
+            ("2", "one"),
+            ("3", "two"),
+        ]
+    path.write_bytes(path.read_bytes().replace(b"conflict: two gives 2,5, two", b""))
+    assert merge_marks(path, papers) == [] and papers[1].total == 2
+
+    before = path.read_bytes()
+    with pytest.raises(UserError, match="three: c, question why"):
+        merge_marks(path, papers, [marker("three", c="4")])
+    assert path.read_bytes() == before
+    blank[0]["key"] = "spoilt"
+    (notice,) = merge_marks(path, papers, [marker("four", a="0")])
+    assert notice.startswith("four: a, question why") and rows(path)[-1]["comment"] == "four"
+
+
+def test_a_group_is_marked_once(tmp_path):
+    path, papers = tmp_path / "written.csv", [paper(name) for name in "abc"]
+    papers[0].sender = papers[1].sender = Sender(group="Team 1")
+    merge_marks(path, papers)
+    assert [row["student"] for row in rows(path)] == ["a", "c"]
+    enter(path, mark="2")
+    merge_marks(path, papers)
+    assert [p.total for p in papers] == [2, 2, None]
 
 
 @pytest.mark.parametrize("mark", ["good", "4", "-1", "nan", "2/3"])
@@ -121,23 +179,3 @@ def test_marking_regrading_and_an_interrupted_run(course):
     assert not psutil.pid_exists(int(pid.read_bytes()))
     assert before == {path: path.read_bytes() for path in course.glob("out/*.csv")}
     assert not list(course.glob("out/**/*.part"))
-
-
-@pytest.mark.parametrize(
-    ("files", "students"),
-    [
-        (["doe_jane_LATE_123_456_05_clustering (1).ipynb"], ["doe_jane"]),
-        (["li_111_901_s.ipynb", "li_222_902_s.ipynb"], ["li (111)", "li (222)"]),
-        (["Week 1_jd12_attempt_2026-01-02-03-04-05_s.ipynb"], ["jd12"]),
-        (["11-22 - J Doe - Jan 2, 2026 304 PM - s.ipynb"], ["J Doe"]),
-        (["all/a.ipynb", "all/b.ipynb"], ["a", "b"]),
-        (["all/a/x.ipynb", "all/b/deep/y.ipynb"], ["a", "b"]),
-        (["a/x.ipynb"], ["a"]),
-        (["05_clustering/a.ipynb", "b_05_clustering (2).ipynb"], ["a", "b"]),
-        (["a.zip/folder/x.ipynb", "b.ipynb"], ["a", "b"]),
-    ],
-)
-def test_students_are_named_as_platforms_name_their_files(files, students):
-    papers = [paper(file=file) for file in files]
-    name_students(papers, ["05_clustering"])
-    assert [p.student for p in papers] == students

@@ -1,0 +1,154 @@
+"""The term's record: every file that was ever graded into a folder, and whose it is."""
+
+import contextlib
+import json
+import re
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from patlab._core.errors import UserError
+from patlab._core.files import write_whole
+from patlab._tools.grading.papers import GRADED, Paper
+from patlab._tools.grading.students import MOODLE, identify, with_groups
+from patlab._tools.grading.tables import read_tables
+from patlab._tools.ledger import digest
+
+FOLDER, FORMAT = "patlab-record", 2
+FORMAT_1_RESULTS = ".patlab-results.json"
+
+
+class Record:
+    """The papers in a marks folder. Change them only inside `opened`.
+
+    `unfinished` holds the results of a run that was stopped. They serve only --reuse, since it
+    takes the whole export to tell whose they are.
+    """
+
+    def __init__(self, out: Path) -> None:
+        self.path = out / FOLDER / "papers.json"
+        self.papers: list[Paper] = []
+        self.unfinished: list[Paper] = []
+        if not self.path.exists():
+            self._recover(out)
+            return
+        try:
+            stored = json.loads(self.path.read_bytes())
+            if stored["format"] > FORMAT:
+                raise UserError(f"{out} was made by a newer patlab. Upgrade patlab to open it.")
+            self.papers = [Paper.from_dict(paper) for paper in stored["papers"]]
+            self.unfinished = [Paper.from_dict(paper) for paper in stored["unfinished"]]
+        except UserError:
+            raise
+        except (ValueError, TypeError, KeyError):
+            raise UserError(
+                f"{self.path} is damaged. Restore it, or move it away to start from the CSV files."
+            ) from None
+
+    @classmethod
+    @contextlib.contextmanager
+    def opened(cls, out: Path) -> Iterator["Record"]:
+        """The record as it is now. Any other run waits until this one has done with it."""
+        (out / FOLDER).mkdir(parents=True, exist_ok=True)
+        with FileLock(out / FOLDER / ".lock"):
+            yield cls(out)
+
+    def save(self) -> None:
+        stored = {"format": FORMAT, "papers": self.papers, "unfinished": self.unfinished}
+        write_whole(self.path, json.dumps(stored, default=asdict))
+
+    def add(self, papers: list[Paper], sheets: Collection[str] = ()) -> list[Paper]:
+        """Take in one export, and return its papers. A file seen before only gets new results."""
+        senders = identify(
+            {paper.file: paper.sheet for paper in papers},
+            {*sheets, *(paper.sheet for paper in self.papers + papers)} - {""},
+            [paper.sender for paper in self.papers],
+        )
+        attempted = {p.file: p.content for p in papers if p.status == GRADED and p.content}
+        senders, now = with_groups(senders, attempted), time.time()
+        known = {_sameness(old, way): old for old in self.papers for way in range(3)}
+        added = {}
+        for paper in papers:
+            paper.sender, paper.arrived = senders[paper.file], paper.arrived or now
+            paper.key = paper.key or key_of(paper.file, paper.content)
+            ways = [known.get(_sameness(paper, way)) for way in range(3)]
+            # A recovered paper has no digest of its content, so it is known by its result.
+            if old := ways[0] or ways[1] or (ways[2] if ways[2] and not ways[2].content else None):
+                if old.sheet_was_run and not paper.sheet_was_run:
+                    paper = replace(old)  # as when today's solutions lack its sheet
+                elif old.file == paper.file or not ways[0]:  # else its name was in another encoding
+                    paper.student, paper.sender = old.student, old.sender
+                paper.key, paper.arrived = old.key, old.arrived
+            added[paper.key] = paper
+        self.papers = list(({paper.key: paper for paper in self.papers} | added).values())
+        files = {paper.file for paper in papers}
+        self.unfinished = [paper for paper in self.unfinished if paper.file not in files]
+        _label(self.papers)
+        return list(added.values())
+
+    def _recover(self, out: Path) -> None:
+        """Start from a folder of format 1, or from whatever tables are left of a later one."""
+        papers = read_tables(out)
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+            stored = map(Paper.from_dict, json.loads((out / FORMAT_1_RESULTS).read_bytes()))
+            exact = {paper.file: paper for paper in stored}
+            # The gradebook omits the files that were since taken out of the export.
+            listed = papers if (out / "gradebook.csv").exists() else [*papers, *exact.values()]
+            papers = [paper if paper.key else exact.get(paper.file, paper) for paper in listed]
+        self.add(papers)
+
+
+def key_of(name: str, content: str) -> str:
+    """A short name for one version of one file. The letter keeps a spreadsheet from altering it."""
+    return f"f{digest(ascii([name, content]).encode())[:10]}"
+
+
+def _sameness(paper: Paper, way: int) -> tuple[object, ...]:
+    """Three ways to know a file again: by its key, after a move, and by its name and result."""
+    sender, last = paper.sender, paper.file.rpartition("/")[2]
+    moved = (sender.name, sender.id, sender.submitted_as, last, paper.content)
+    scored = (paper.file, paper.sheet, sum(mark.points for mark in paper.marks))
+    return way, [paper.key, moved if paper.content else paper.key, scored][way]
+
+
+def _label(papers: list[Paper]) -> None:
+    """Give each new paper its student. A label that has been given is never changed."""
+    namesakes = defaultdict(list)
+    for paper in papers:
+        namesakes[paper.sender.name].append(paper)
+    labels = {_identity(paper): paper.student for paper in papers if paper.student}
+    for paper in papers:
+        if paper.student:
+            continue
+        name, others = paper.sender.name, namesakes[paper.sender.name]
+        if not name:
+            label = re.sub(r"\.\w+$", "", paper.sender.submitted_as)
+            label += f" ({paper.key})" if label in labels.values() else ""
+        elif any(_are_two_people(one, other) for one in others for other in others):
+            label = f"{name} ({paper.sender.id or 'no id'})"
+        else:
+            label = next((other.student for other in others if other.student), name)
+        paper.student = labels.setdefault(_identity(paper), label)
+
+
+def _identity(paper: Paper) -> tuple[str, ...]:
+    sender = paper.sender
+    if not sender.id:
+        return (paper.key,)
+    return sender.platform, sender.id, sender.name if sender.platform == MOODLE else ""
+
+
+def _are_two_people(one: Paper, other: Paper) -> bool:
+    """Whether the platform's ids tell two files of one name apart."""
+    a, b = one.sender, other.sender
+    if a.platform != b.platform or a.id == b.id:
+        return False
+    if a.platform != MOODLE or (one.sheet and one.sheet == other.sheet):
+        return True
+    # Moodle numbers a person anew in each assignment, and one export holds one assignment.
+    folders = {re.sub(r"[^/]*_assignsubmission_.*", "", paper.file) for paper in (one, other)}
+    return one.arrived == other.arrived and len(folders) == 1
