@@ -108,7 +108,8 @@ def _become_kernel(command: list[str], folder: Path, environment: dict[str, str]
 
 
 if __name__ == "__main__":
-    del sys.path[0]  # this file's folder
+    if not sys.flags.safe_path:
+        del sys.path[0]  # this file's folder
     inherited = set(os.environ)  # as against the variables that the libraries set
     _import_libraries()
     command, folder, environment = _serve()

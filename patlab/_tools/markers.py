@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from patlab._core.errors import UserError
 
@@ -48,6 +49,7 @@ def replace_regions(source: str, stub: list[str]) -> str:
     return "\n".join(lines)
 
 
+@lru_cache(maxsize=2**15)  # grading asks about the same lines for every submission
 def _meant_marker(line: str) -> str | None:
     """The marker that a line was probably meant to be. Ordinary comments and headings are none."""
     text = " ".join(re.findall("[A-Za-z]+", line.rpartition("#")[2]))
