@@ -16,6 +16,7 @@ from patlab._tools.grading.grader import Grader
 from patlab._tools.grading.papers import Paper
 from patlab._tools.grading.record import Record, key_of
 from patlab._tools.grading.reports import publish, reports
+from patlab._tools.grading.students import MOODLE
 from patlab._tools.grading.submissions import Refused, Submission, collect
 from patlab._tools.grading.tables import tables
 from patlab._tools.grading.upload import Upload
@@ -116,9 +117,14 @@ def _report(
 
     yield from map(_printable, notices)
     yield f"The record has {len(papers)} files. Start at {out / 'summary.html'}."
-    counted = [paper for paper in papers if paper.counts]
-    if unmarked := sum(p.points_for(essay) is None for p in counted for essay in p.essays):
-        yield f"Written answers still to mark in {out / 'written.csv'}: {unmarked}."
+    unmarked = {
+        (paper.sender.group or paper.student, paper.sheet, essay.question)
+        for paper in papers
+        for essay in paper.essays
+        if paper.counts and paper.points_for(essay) is None
+    }
+    if unmarked:
+        yield f"Written answers still to mark in {out / 'written.csv'}: {len(unmarked)}."
     yield from upload.write(papers, ledger)
 
 
@@ -137,6 +143,15 @@ def _doubts(papers: list[Paper], added: list[Paper]) -> Iterator[str]:
     for paper in added:
         if paper.counts and not paper.sender.name:
             yield f"{paper.file} (key {paper.key}) names nobody. choices.csv can give its student."
+        elif (
+            paper.counts
+            and paper.sender.platform == MOODLE
+            and paper.student.endswith(f"({paper.sender.id})")
+        ):
+            yield (
+                f"{paper.student} has a namesake, and Moodle's numbers hold for one assignment. "
+                "choices.csv can give this student one name for the term."
+            )
     stale = Counter(
         p.sheet for p in counted if p.edition not in ("", editions.get(p.sheet, p.edition))
     )

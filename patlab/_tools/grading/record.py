@@ -97,7 +97,8 @@ class Record:
             stored = map(Paper.from_dict, json.loads((out / FORMAT_1_RESULTS).read_bytes()))
             exact = {paper.file: paper for paper in stored}
             # The gradebook omits the files that were since taken out of the export.
-            listed = papers if (out / "gradebook.csv").exists() else [*papers, *exact.values()]
+            whole = papers and (out / "gradebook.csv").exists()
+            listed = papers if whole else [*papers, *exact.values()]
             papers = [paper if paper.key else exact.get(paper.file, paper) for paper in listed]
         self.add(papers)
 

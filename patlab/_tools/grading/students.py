@@ -10,13 +10,14 @@ from datetime import datetime
 
 MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS = "moodle", "blackboard", "brightspace", "canvas"
 LATE = r"(?P<late>_LATE|_late)?"
+DAY = r"20\d\d[01]\d[0-3]\d"
 FORMS = [
     (MOODLE, r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*"),
     # The name still begins with the assignment's title here. The word before the date is "attempt".
     (BLACKBOARD, r"(?P<name>.+?_.+?)_[^\W\d_][^_]*_(?P<order>\d{4}(-\d\d){5})([_.].*)?"),
     (BRIGHTSPACE, r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<order>.*?)( - .*)?"),
     (CANVAS, rf"(?P<name>anon){LATE}_(?P<id>[^\W_]{{5}})_(?P<order>\d{{3,}})_.*"),
-    (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d+)_(?P<order>\d{{5,}})_.*"),
+    (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d{{3,}})_(?!{DAY}_)(?P<order>\d{{5,}})_.*"),
     (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d+)_(link|text)\.html"),
 ]
 # Anybody might name a file like this, so it is not believed inside a student's folder.
@@ -62,7 +63,7 @@ def identify(
         name = _plain_name(path, tasks)
         senders[file] = _read(path[0], *LOOSE_FORM) or Sender(name, submitted_as=path[0])
         homes[file] = ()
-    return _without_titles(senders, homes, earlier)
+    return _without_titles(_without_false_ids(senders, homes), homes, earlier)
 
 
 def on_platform(path: list[str]) -> Sender | None:
@@ -105,6 +106,21 @@ def _date(text: str) -> str:
         return str(datetime.strptime(re.sub(r" (\d{3}) ", r" 0\1 ", text), "%b %d, %Y %I%M %p"))
     except ValueError:
         return ""
+
+
+def _without_false_ids(
+    senders: dict[str, Sender], homes: dict[str, tuple[str, ...]]
+) -> dict[str, Sender]:
+    """A number that several names in one folder share is not Canvas's. It may be the course's."""
+    names = defaultdict(set)
+    for file, sender in senders.items():
+        names[homes[file], sender.id].add(sender.name)
+    return {
+        file: Sender(sender.name, submitted_as=sender.submitted_as)
+        if sender.platform == CANVAS and len(names[homes[file], sender.id]) > 1
+        else sender
+        for file, sender in senders.items()
+    }
 
 
 def _without_titles(
@@ -170,5 +186,5 @@ def _plain_name(path: list[str], tasks: Collection[str]) -> str:
         return path[0]
     name = re.sub(r"(?i)\.ipynb.*|\.\w{1,4}$", "", path[0])
     for task in sorted(tasks, key=len, reverse=True):
-        name = name.replace(task, "")
+        name = re.sub(rf"(?<![^\W_]){re.escape(task)}(?![^\W_])", "", name)
     return re.sub(r"\(\d+\)$|^Untitled\d*", "", name).strip("_- ")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from patlab._core.errors import UserError
 from patlab._tools.grading.papers import GRADED, Essay, Paper
 from patlab._tools.grading.spreadsheets import from_csv, to_csv, to_number
 from patlab._tools.grading.students import MOODLE
@@ -95,7 +96,10 @@ def read_tables(out: Path) -> list[Paper]:
     """The papers, as far as the tables in a folder tell. Those of format 1 have no key."""
 
     def rows(name: str, *columns: str) -> list[dict[str, str]]:
-        return from_csv(out / name, ["file", "sheet", *columns])[1] if (out / name).exists() else []
+        try:
+            return from_csv(out / name, ["file", "sheet", *columns])[1]
+        except (FileNotFoundError, UserError):  # one that was edited is moved aside, not lost
+            return []
 
     papers: dict[tuple[str, str], Paper] = {}
 
@@ -117,7 +121,8 @@ def read_tables(out: Path) -> list[Paper]:
             text = answers.get((paper.file, paper.sheet, question), "")
             paper.essays.append(Essay(question, most, text))
         else:
-            paper.marks.append(Mark(question, status, most, row["message"]))
+            points = to_number(row["points"]) or 0
+            paper.marks.append(Mark(question, status, most, row["message"], points))
     for paper in papers.values():
         if paper.sheet_was_run and not (paper.marks or paper.essays):
             paper.status, paper.note = "could not run", "Its marks are lost. Grade it again."

@@ -127,8 +127,8 @@ def test_the_latest_file_counts_unless_the_instructor_chooses_another():
 
 def test_the_platforms_order_and_an_answered_copy_come_first():
     dated = "1-2 - b - {} - x.ipynb".format
-    grade("new", {"a_1_100002_x.ipynb": answered(), dated("Feb 2, 2026 1004 AM"): answered()})
-    old = ["a_1_99999_x.ipynb", dated("Feb 2, 2026 104 AM"), dated("Jan 9, 2026 304 PM")]
+    grade("new", {"a_101_100002_x.ipynb": answered(), dated("Feb 2, 2026 1004 AM"): answered()})
+    old = ["a_101_99999_x.ipynb", dated("Feb 2, 2026 104 AM"), dated("Jan 9, 2026 304 PM")]
     grade("old", dict.fromkeys(old, answered(WRONG)))
     blank = answered(None, None)
     for student, (original, copy) in {"c": (blank, answered()), "d": (answered(), blank)}.items():
@@ -138,6 +138,12 @@ def test_the_platforms_order_and_an_answered_copy_come_first():
         row[:2] for row in column("gradebook", "student", "points", "counts") if "yes" in row
     ]
     assert sorted(counted) == [(student, "3") for student in "abcd"]
+
+
+def test_moodles_namesakes_are_reported():
+    files = {f"A_{number}_assignsubmission_file_/x.ipynb": answered() for number in (1, 2)}
+    assert "A (2) has a namesake" in grade("week1", files)
+    assert len(list(MARKS.glob("feedback/*"))) == 2
 
 
 def test_a_zip_graded_again_with_its_encoding_leaves_no_second_student():

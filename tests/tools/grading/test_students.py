@@ -67,6 +67,9 @@ def test_a_platforms_names_are_read(tmp_path, file, name, platform, id, late):
         (["all/a.ipynb", "all/b.ipynb"], "a, b"),
         (["all/a/x.ipynb", "all/b/deep/y.ipynb"], "a, b"),
         (["a/x.ipynb"], "a"),
+        (["a_101_55501_x.ipynb", "b_101_55502_x.ipynb"], "a, b"),
+        ([f"{s}/hw_101_20260102_x.ipynb" for s in "ab"], "a, b"),
+        (["asheet_one.ipynb", "a.ipynb"], "asheet_one, a"),
         (["sheet_one/a.ipynb", "b_sheet_one (2).ipynb"], "a, b"),
         (["a.zip/folder/x.ipynb", "b.ipynb"], "a, b"),
         (["week1/a.ipynb", "week2.zip/a/2.ipynb", "late/b.ipynb"], "a, a, b"),
@@ -89,9 +92,9 @@ def test_an_export_is_divided_among_its_people(tmp_path, files, students):
 @pytest.mark.parametrize(
     ("exports", "students"),
     [
-        ([["a_1_90001_x"], ["renamed_1_90002_x"], ["a_2_90003_x"]], "a, a, a (2)"),
-        ([["a_1_90001_x"], ["a.ipynb"]], "a, a"),
-        ([["a_1_90001_x", "a_2_90002_x"], ["a.ipynb"]], "a (1), a (2), a (no id)"),
+        ([["a_101_90001_x"], ["renamed_101_90002_x"], ["a_102_90003_x"]], "a, a, a (102)"),
+        ([["a_101_90001_x"], ["a.ipynb"]], "a, a"),
+        ([["a_101_90001_x", "a_102_90002_x"], ["a.ipynb"]], "a (101), a (102), a (no id)"),
         ([[moodle("A", 1), moodle("B", 2)], [moodle("A", 2, "2.ipynb")]], "A, B, A"),
         ([[moodle("A", 1)], [moodle("A", 2)], [moodle("A", 9, "2.ipynb")]], "A, A (2), A (9)"),
         (
