@@ -77,21 +77,28 @@ def check(notebook: Path, timeout: float) -> None:
 
     The status is 0 if every check passes. Unanswered written questions are only listed.
     """
-    from patlab._tools.checking import check_notebook, own_copy, unanswered
-    from patlab._tools.marking import FAILED, PASSED
+    from patlab._tools.checking import check_notebook, optional, own_copy, unanswered
+    from patlab._tools.marking import FAILED, PARTIAL, PASSED
     from patlab._tools.notebooks import read_notebook
 
     work = read_notebook(notebook)
     marks = check_notebook(work, notebook, timeout)
     click.echo(f"Checking {notebook.resolve()}")
-    statuses = []
+    statuses, labels = [], dict.fromkeys(optional(work), " (optional)")
     for mark in marks:
+        if isinstance(mark, str):
+            click.echo(f"! {mark}")
+            continue
         statuses.append(mark.status)
-        symbol = {PASSED: "✓", FAILED: "✗"}.get(mark.status, "○")
-        reason = f". {' '.join(mark.message.splitlines())}" if mark.status == FAILED else ""
-        click.echo(f"{symbol} {mark.question}: {mark.status}{reason}")
+        symbol = {PASSED: "✓", PARTIAL: "◐", FAILED: "✗"}.get(mark.status, "○")
+        reason = (
+            f". {' '.join(mark.message.splitlines())}" if mark.status in (FAILED, PARTIAL) else ""
+        )
+        click.echo(
+            f"{symbol} {mark.question}{labels.get(mark.question, '')}: {mark.status}{reason}"
+        )
     for name in unanswered(work):
-        click.echo(f"○ {name}: written question, not answered in its cell")
+        click.echo(f"○ {name}{labels.get(name, '')}: written question, not answered in its cell")
     click.echo(f"{statuses.count(PASSED)} of {len(statuses)} questions passed.")
     if copy := own_copy(work, notebook):
         click.echo(f"That is the blank original. Your own copy is {copy}", err=True)

@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from patlab._tools.judging.names import Names, names_in
+from patlab._tools.judging.namespace import SheetNamespace, reports
+from patlab._tools.judging.quoting import may_quote
 from patlab._tools.kernel import Result
-from patlab._tools.notebooks import Cell, Notebook, grading
+from patlab._tools.notebooks import Cell, Notebook, grading, stamp
 from patlab._tools.runner import Runner
-from patlab._tools.sheets import ANSWER, CHECK, defined_names, role, student_source
+from patlab._tools.sheets import ANSWER, CHECK, WRITTEN, defined_names, role, student_source
 
 PASSED, PARTIAL, FAILED, NOT_ATTEMPTED = "passed", "partly right", "failed", "not attempted"
+UNWRITTEN = "NotImplementedError"
+STUB = re.compile(r"raise NotImplementedError|= *\.\.\.")
+MAX_FAILED_CELLS = 5  # that are named
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -36,13 +42,22 @@ class Question:
     position: int
     answers: list[int]
 
+    @property
+    def name(self) -> str:
+        return str(grading(self.check).get("grade_id", ""))
+
+    @property
+    def points(self) -> float:
+        points: float = grading(self.check).get("points", 0)
+        return points
+
 
 def questions(sheet: Notebook) -> list[Question]:
     """Each check tests the answers since the last check, or the same ones if there are none."""
     found: list[Question] = []
     answers: list[int] = []
     for position, cell in enumerate(sheet.cells):
-        if role(cell) == ANSWER:
+        if role(cell) == ANSWER and "grade_id" in grading(cell):
             answers.append(position)
         elif role(cell) == CHECK:
             found.append(Question(cell, position, answers or (found[-1].answers if found else [])))
@@ -72,22 +87,150 @@ def origins(work: Notebook, sheet: Notebook) -> list[int | None]:
     ]
 
 
-def mark(work: Notebook, sheet: Notebook, runner: Runner, hidden: bool = True) -> Iterator[Mark]:
-    """Run the student's cells from top to bottom, with the sheet's checks put in their places."""
-    origin = origins(work, sheet)
-    checks = {student_source(cell).strip() for cell in sheet.cells if role(cell) == CHECK}
-    places = [(*_place(question, work, origin, sheet), question) for question in questions(sheet)]
-    results: dict[int, Result] = {}
-    done = 0
-    for last, own, question in sorted(places, key=lambda place: place[0]):
-        for index in range(done, last + 1):
-            cell = work.cells[index]
-            # An edited check runs as one of the student's cells: it may hold their answer.
-            if cell.cell_type == "code" and cell.source.strip() not in checks:
-                results[index] = runner.run(cell.source)
-        done = last + 1
-        faults = [_fault(work.cells[i].source, results[i]) for i in own if i in results]
-        yield _judge(question.check, runner, hidden, list(filter(None, faults)))
+def never_asked(work: Notebook, sheet: Notebook) -> list[str]:
+    """The questions that were added to the sheet after this copy of it was handed out."""
+    listed, written = stamp(work).get("questions"), stamp(work).get("written")
+    if not isinstance(listed, list):
+        return []
+    present, added = set(origins(work, sheet)), []
+    for position, cell in enumerate(sheet.cells):
+        name = grading(cell).get("grade_id", "")
+        if role(cell) not in (CHECK, WRITTEN) or position in present or name in listed:
+            continue
+        # An older copy lists only its checks. It had a written question if it has the wording.
+        is_worded = position - 1 in present and role(sheet.cells[position - 1]) is None
+        if role(cell) == CHECK or not (name in written if isinstance(written, list) else is_worded):
+            added.append(name)
+    return added
+
+
+class Marking:
+    """One run of a student's cells from top to bottom, with the sheet's checks in their places.
+
+    `patlab check`, `verify` and `grade` all judge through it.
+    """
+
+    def __init__(self, work: Notebook, sheet: Notebook, runner: Runner, hidden: bool = True):
+        self._work, self._sheet, self._runner, self._hidden = work, sheet, runner, hidden
+        self._origin = origins(work, sheet)
+        self._names = [names_in(c.source if c.cell_type == "code" else "") for c in work.cells]
+        self._places = {q.name: _place(q, work, self._origin, sheet) for q in questions(sheet)}
+        self._namespace = SheetNamespace(sheet, runner, hidden)
+        self._done = 0
+        self._passed = set[str]()
+        self.cells: dict[int, Result] = {}  # of the student's cells, by index
+        self.checks: dict[str, Result] = {}  # by question. They may show hidden tests
+
+    def marks(self) -> Iterator[Mark]:
+        """A mark for each question that the student was asked, in the order of their notebook."""
+        added = never_asked(self._work, self._sheet)
+        for question in sorted(questions(self._sheet), key=lambda q: self._places[q.name][0]):
+            if question.name not in added:
+                self.run_until(self._places[question.name][0] + 1)
+                self.checks[question.name] = self._namespace.check(question.position)
+                status, message, partial = self._verdict(question, self.checks[question.name])
+                if status == PASSED:
+                    self._passed.add(question.name)
+                message = COLOURS.sub("", message).strip()[:2000]
+                yield Mark(question.name, status, question.points, message, partial)
+
+    def run_until(self, end: int) -> None:
+        """Run the student's cells above index `end` that have not run yet."""
+        for index in range(self._done, end):
+            cell = self._work.cells[index]
+            if cell.cell_type == "code" and not self._is_only_a_check(index):
+                self.cells[index] = self._runner.run(cell.source)
+                self._namespace.follow(self._origin[index], cell.source, self.cells[index])
+        self._done = max(self._done, end)
+
+    def failed_cells(self) -> list[str]:
+        """A sentence for each cell that failed, unless it only waits for an answer."""
+        found = []
+        for index in self.cells:
+            cell, fault = self._work.cells[index], self._fault(index)
+            waits = fault == UNWRITTEN or (
+                "raises-exception" in cell.metadata.get("tags", []) and not role(cell)
+            )
+            if fault and not waits and role(cell) != CHECK:
+                found.append(f"Cell {index + 1} failed: {fault[:200].rstrip('.')}.")
+        return found[:MAX_FAILED_CELLS] + ["More cells failed."] * (len(found) > MAX_FAILED_CELLS)
+
+    def _is_only_a_check(self, index: int) -> bool:
+        """An edited check runs as one of the student's cells if it may hold some of their work."""
+        cell, origin = self._work.cells[index], self._origin[index]
+        original = cell if origin is None else self._sheet.cells[origin]
+        if role(original) != CHECK:
+            return False
+        if origin is not None and cell.source.strip() == student_source(original).strip():
+            return True
+        others = [n for n, c in zip(self._names, self._work.cells) if role(c) != CHECK]
+        used = set[str]().union(*(names.reads | names.binds for names in others))
+        given = Names() if origin is None else names_in(original.source)
+        new = (self._names[index].binds - given.binds) | (
+            self._names[index].imports - given.imports
+        )
+        return not new & used
+
+    def _verdict(self, question: Question, result: Result) -> tuple[str, str, float]:
+        """The status, the message and the points of partial credit."""
+        if result.stopped:
+            return FAILED, f"The check could not finish: {result.stopped}.", 0
+        own = self._places[question.name][1]
+        faults = [fault for fault in map(self._fault, own) if fault not in ("", UNWRITTEN)]
+        cause = f"The answer's cell did not run: {faults[-1].rstrip('.')}." if faults else ""
+        if not result.error:
+            status, message, partial = _credit(result, question.points)
+            if status == FAILED and self._is_unanswered(question) and not cause:
+                return NOT_ATTEMPTED, "", 0
+            return status, message, partial
+
+        kind, message = result.error.ename, self._quotation(question, result)
+        is_missing = kind in ("NotAttempted", UNWRITTEN, "NameError")
+        may_wait = "NameError" in cause if cause else is_missing or "NameError" in message
+        if may_wait and (needed := self._needs(question)):
+            return FAILED, f"It needs the answer to {needed}, which is not written yet.", 0
+        if cause:
+            return FAILED, f"{cause}\n{message if kind == 'CheckFailed' else ''}", 0
+        if kind == "NotAttempted":
+            return NOT_ATTEMPTED, message, 0
+        if kind == UNWRITTEN or (is_missing and UNWRITTEN in map(self._fault, own)):
+            return NOT_ATTEMPTED, "", 0  # a check written with plain assertions
+        if "NameError" in result.fault:
+            set_up = [f"The sheet's set-up failed: {f}." for f in self._namespace.faults.values()]
+            message = "\n".join([*(self.failed_cells() or set_up)[:1], message])
+        return FAILED, message, 0
+
+    def _quotation(self, question: Question, result: Result) -> str:
+        """What the student may be told of a check's error."""
+        is_verdict = result.error.ename in ("CheckFailed", "NotAttempted")
+        details = [line.strip() for line in result.error.evalue.splitlines()[1:]]
+        source, line = question.check.source, result.error.get("line", 0)
+        if not self._hidden or may_quote(source, line, is_verdict):
+            return "\n".join(details) if is_verdict else result.fault
+        hints = [hint for hint in details[-1:] if is_verdict and hint in source]
+        return "\n".join(["It fails a hidden test.", *hints])
+
+    def _is_unanswered(self, question: Question) -> bool:
+        cells = [self._work.cells[index] for index in self._places[question.name][1]]
+        return question.name not in self._passed and all(STUB.search(c.source) for c in cells)
+
+    def _needs(self, question: Question) -> str:
+        """The unanswered questions whose names an answer uses, directly or through other cells."""
+        if self._is_unanswered(question):
+            return ""
+        own = self._places[question.name][1]
+        used = set[str]().union(*(self._names[index].reads for index in own))
+        while more := {n for c in self._names if c.binds & used for n in c.reads} - used:
+            used |= more
+        return " and ".join(
+            other.name
+            for other in questions(self._sheet)
+            if self._is_unanswered(other)
+            and any(names_in(self._sheet.cells[i].source).binds & used for i in other.answers)
+        )
+
+    def _fault(self, index: int) -> str:
+        return _fault(self._work.cells[index].source, self.cells.get(index, Result()))
 
 
 def _place(
@@ -111,51 +254,28 @@ def _place(
     )
     added = [i for i, source in enumerate(origin) if source is None]
     rewritten = [i for i in added if names & defined_names(work.cells[i].source, True)]
-    between = [i for i in added if start < i <= last]
+    bound = set[str]().union(*(names_in(sheet.cells[i].source).binds for i in question.answers))
+    between = [
+        i for i in added if start < i <= last and bound & names_in(work.cells[i].source).binds
+    ]
     return max([last, *rewritten]), sorted({*own, *between, *rewritten})
 
 
-def _judge(check: Cell, runner: Runner, hidden: bool, faults: list[str]) -> Mark:
-    """Run a check. `faults` are those of the cells that may answer it."""
-
-    def outcome(status: str, message: str = "") -> Mark:
-        message = COLOURS.sub("", message)[:2000]
-        return Mark(
-            grading(check).get("grade_id", ""), status, grading(check).get("points", 0), message
-        )
-
-    # The visible part runs alone first, so that its errors can be quoted and hidden ones not.
-    visible = student_source(check)
-    result = runner.run(visible, replay=False)
-    if not result.fault and hidden and visible != check.source.strip("\n"):
-        result = runner.run(check.source, replay=False)
-        if result.error and result.error.ename != "CheckFailed":
-            return outcome(FAILED, "It fails a hidden test.")
-    if not result.fault:
-        return outcome(PASSED)
-    if result.stopped:
-        return outcome(FAILED, f"The check could not finish: {result.stopped}.")
-
-    kind = result.error.ename
-    details = "\n".join(line.strip() for line in result.error.evalue.splitlines()[1:])
-    causes = [fault for fault in faults if fault != "NotImplementedError"]
-    cause = f"The answer's cell did not run: {causes[-1].rstrip('.')}." if causes else ""
-    if kind == "CheckFailed":
-        return outcome(FAILED, f"{cause}\n{details}".strip())
-    if cause:
-        return outcome(FAILED, cause)
-    if kind == "CellFailed":
-        return outcome(FAILED, details)
-    if kind == "NotAttempted":
-        return outcome(NOT_ATTEMPTED, details)
-    if result.fault == "NotImplementedError" or (faults and kind == "NameError"):
-        return outcome(NOT_ATTEMPTED)  # a check written with plain assertions
-    return outcome(FAILED, result.fault)
+def _credit(result: Result, points: float) -> tuple[str, str, float]:
+    """As in nbgrader, a check that ends in a number from 0 to its points earns that number."""
+    earned = next((float(report["value"]) for report in reports(result, "value")), points)
+    if 0 <= earned < points:
+        return PARTIAL if earned else FAILED, f"It earns {earned:g} of {points:g} points.", earned
+    return PASSED, "", 0
 
 
 def _fault(source: str, result: Result) -> str:
     """What stopped a student's cell, with the line if it is known, or ""."""
-    if result.stopped or result.fault in ("", "NotImplementedError"):
+    blank_lines = source[: -len(source.lstrip())].count("\n")  # IPython drops them
+    if result.fault in ("", UNWRITTEN) and (skipped := reports(result, "ename")):
+        first = skipped[0]
+        return f"line {first.line + blank_lines}, {first.ename}: {' '.join(first.evalue.split())}"
+    if result.stopped or result.fault in ("", UNWRITTEN):
         return result.fault
     if result.error.ename == "StdinNotImplementedError":
         return "it called input(), and there is nobody to type"
@@ -168,5 +288,4 @@ def _fault(source: str, result: Result) -> str:
         fault, line = fault[: found.start()], int(found[1])
     else:
         return fault
-    line += source[: -len(source.lstrip())].count("\n")  # IPython drops leading blank lines
-    return f"line {line}, {fault}"
+    return f"line {line + blank_lines}, {fault}"

@@ -96,9 +96,9 @@ def test_the_blank_original_points_to_the_students_copy(tmp_path):
     [
         ("\n\ndef double(x)\n    return x", "line 3, SyntaxError: expected ':'."),
         ("def double(x):\n    y = x\n  return y", "line 3, IndentationError"),
-        ("y = 1\nimport absent\ndef double(x): return 2 * x", "line 2, ModuleNotFoundError"),
+        ("y = 1\nimport absent\ndouble = absent.f", "line 3, NameError"),
         ("def double(x): return 0\n1 / 0", "line 2, ZeroDivisionError"),
-        ("%absent\ndef double(x): return 2 * x", "UsageError"),
+        ("%%absent\ndef double(x): return 2 * x", "UsageError"),
     ],
 )
 def test_an_answer_that_failed_to_run_is_reported_with_its_line(tmp_path, source, cause):

@@ -10,8 +10,11 @@ from typing import Any
 from patlab._core.errors import UserError
 from patlab._tools.authoring import audit, probe
 from patlab._tools.authoring.build import is_current, sources, trouble
-from patlab._tools.marking import NOT_ATTEMPTED, mark, questions
-from patlab._tools.notebooks import describe, grading, read_notebook
+from patlab._tools.judging.namespace import reports, with_reported_error
+from patlab._tools.judging.workspace import sheet_data, workspace
+from patlab._tools.kernel import Result
+from patlab._tools.marking import NOT_ATTEMPTED, Mark, Marking, questions
+from patlab._tools.notebooks import Cell, describe, grading, read_notebook
 from patlab._tools.runner import Runner
 from patlab._tools.sheets import (
     CHECK,
@@ -77,20 +80,41 @@ def _verify_sheet(path: Path, timeout: float) -> Report:
     blank = blank_sheet(solution)
     if not is_current(exercise_path(path), blank):
         report.faults.append(f"{exercise_path(path)} is not up to date. Run patlab build.")
-    with Runner(path.resolve().parent, timeout) as runner:
-        for result in mark(blank, solution, runner):
+    data = sheet_data(solution, path.parent)
+    with workspace(data, {}) as folder, Runner(folder, timeout) as runner:
+        for result in Marking(blank, solution, runner, hidden=False).marks():
             report.counts.update(question=1)
             if result.status != NOT_ATTEMPTED:
                 report.faults.append(
                     f"{result.question} has {result.status} on the blank sheet. {result.message}"
                 )
     # A kernel of its own, or the solution could lean on something that the blank left behind.
-    with Runner(path.resolve().parent, timeout) as runner:
-        for index, cell in enumerate(solution.cells):
-            if cell.cell_type == "code" and (fault := trouble(cell, runner.run(cell.source))):
-                lost = "the solution does not pass " if role(cell) == CHECK else ""
-                report.faults.append(f"{lost}{describe(solution, index)}: {fault}")
+    with workspace(data, {}) as folder, Runner(folder, timeout) as runner:
+        marking = Marking(solution, solution, runner)
+        marks = {mark.question: mark for mark in marking.marks()}
+        marking.run_until(len(solution.cells))
+    for index, cell in enumerate(solution.cells):
+        if role(cell) == CHECK:
+            name = grading(cell)["grade_id"]
+            if fault := _shortfall(cell, marking.checks[name], marks[name]):
+                report.faults.append(
+                    f"the solution does not pass {describe(solution, index)}: {fault}"
+                )
+        elif index in marking.cells and (
+            fault := trouble(cell, with_reported_error(marking.cells[index]))
+        ):
+            report.faults.append(f"{describe(solution, index)}: {fault}")
     return report
+
+
+def _shortfall(check: Cell, result: Result, mark: Mark) -> str:
+    """Why a model answer does not earn a check's points cleanly, or ""."""
+    for report in reports(result, "value"):
+        if float(report.value) != mark.max_points:
+            return (
+                f"it ends in the number {report.value}, and not in its {mark.max_points:g} points."
+            )
+    return result.fault or trouble(check, result)
 
 
 def _audit_checks(report: Report, timeout: float, mutate: bool) -> None:

@@ -24,9 +24,9 @@ from patlab._tools.grading.written import merge_marks, read_marks
 from patlab._tools.ledger import Ledger, digest
 from patlab._tools.marking import NOT_ATTEMPTED
 from patlab._tools.notebooks import Notebook, grading, notebooks_in, stamp
-from patlab._tools.publishing.handout import course_folder, data_files
+from patlab._tools.publishing.handout import course_folder
 from patlab._tools.sandbox import Sandbox
-from patlab._tools.sheets import CHECK, WRITTEN, exercise_path, read_solution, role
+from patlab._tools.sheets import CHECK, WRITTEN, read_solution, role
 
 
 def grade(
@@ -61,13 +61,12 @@ def grade(
 
     submissions = collect(export, encoding) if export else []
     solutions = solutions or (course_folder() / "solutions" if export else None)
-    sheets, data = _solutions(solutions) if solutions else ({}, {})
+    sheets = _solutions(solutions) if solutions else {}
     upload = Upload(roster, column, sheet, {*sheets, *(p.sheet for p in record.papers)} - {""})
 
     earlier = sorted(record.papers, key=lambda paper: paper.arrived) + record.unfinished
-    grader = Grader(
-        sheets, data, timeout, memory, Fragments(out), {p.file: p for p in earlier if reuse}
-    )
+    reusable = {paper.file: paper for paper in earlier if reuse}
+    grader = Grader(sheets, solutions or Path(), timeout, memory, Fragments(out), reusable)
     grader.total_timeout = total_timeout or 20 * timeout
     if sandbox and export and solutions:
         grader.sandbox = Sandbox(private=[export, out, solutions])
@@ -159,8 +158,8 @@ def _doubts(papers: list[Paper], added: list[Paper]) -> Iterator[str]:
         yield f"Files graded with other checks for {sheet}: {count}. Grade their export again."
 
 
-def _solutions(folder: Path) -> tuple[dict[str, Notebook], dict[str, Path]]:
-    """The solved sheets by name, and the data files that lie beside their exercises."""
+def _solutions(folder: Path) -> dict[str, Notebook]:
+    """The solved sheets by name."""
     paths, sheets = notebooks_in(folder), dict[str, Notebook]()
     if not paths:
         raise UserError(f"There is no solved sheet in {folder}. Name a folder with --solutions.")
@@ -171,7 +170,7 @@ def _solutions(folder: Path) -> tuple[dict[str, Notebook], dict[str, Path]]:
             raise UserError(
                 f"{path} is the second sheet named {name}. Change metadata.patlab.sheet."
             )
-    return sheets, data_files(exercise_path(paths[0]).parent)
+    return sheets
 
 
 def _edition(sheet: Notebook) -> str:

@@ -2,8 +2,6 @@
 
 import json
 import math
-import shutil
-import tempfile
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +10,9 @@ from patlab._core.errors import UserError
 from patlab._tools.grading.answers import Fragments, essays, titles
 from patlab._tools.grading.papers import GRADED, Paper
 from patlab._tools.grading.submissions import Refused, Submission
+from patlab._tools.judging.workspace import sheet_data, workspace
 from patlab._tools.ledger import digest
-from patlab._tools.marking import NOT_ATTEMPTED, mark, origins
+from patlab._tools.marking import NOT_ATTEMPTED, Marking, never_asked, origins
 from patlab._tools.notebooks import Notebook, parse_notebook, stamp
 from patlab._tools.runner import Runner
 from patlab._tools.sandbox import Sandbox
@@ -24,10 +23,10 @@ NOT_A_NOTEBOOK = "not a notebook"
 
 @dataclass
 class Grader:
-    """The solved sheets by name, the data files that they read, and the limits on a cell."""
+    """The solved sheets by name, the folder that they are in, and the limits on a cell."""
 
     sheets: dict[str, Notebook]
-    data: dict[str, Path]
+    solutions: Path
     timeout: float
     memory: float
     fragments: Fragments
@@ -35,6 +34,7 @@ class Grader:
     stop: threading.Event = field(default_factory=threading.Event)
     total_timeout: float = math.inf
     sandbox: Sandbox | None = None
+    _known_data: dict[str, tuple[dict[str, Path], dict[str, str]]] = field(default_factory=dict)
 
     def grade(self, submission: Submission) -> Paper:
         """Whatever is wrong with the file, the outcome is a row of the gradebook."""
@@ -44,8 +44,10 @@ class Grader:
         except Refused as refusal:
             return Paper(submission.file, *refusal.args)
         sheet = self.sheets[name]
+        (data, data_digests), own = self._data(name), submission.own_files()
+        files = [data_digests, {file: digest(content) for file, content in own.items()}]
         settings = json.dumps(
-            [sheet, self.timeout, self.total_timeout, self.memory], sort_keys=True
+            [sheet, files, self.timeout, self.total_timeout, self.memory], sort_keys=True
         )
         paper = Paper(
             submission.file, GRADED, sheet=name, digest=digest(content + settings.encode())
@@ -55,25 +57,37 @@ class Grader:
             return earlier
 
         paper.essays, paper.titles = essays(work, sheet, self.fragments), titles(sheet)
-        with tempfile.TemporaryDirectory(prefix="patlab-", ignore_cleanup_errors=True) as scratch:
-            folder = Path(scratch, "exercises")
-            folder.mkdir()
-            for file, path in self.data.items():
-                (folder / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, folder / file)
+        added = never_asked(work, sheet)
+        paper.essays = [essay for essay in paper.essays if essay.question not in added]
+        limits = self.timeout, self.memory, self.stop, self.total_timeout, self.sandbox
+        with workspace(data, own) as folder:
             try:
-                with Runner(
-                    folder, self.timeout, self.memory, self.stop, self.total_timeout, self.sandbox
-                ) as runner:
-                    paper.marks = list(mark(work, sheet, runner))
+                with Runner(folder, *limits) as runner:
+                    marking = Marking(work, sheet, runner)
+                    paper.marks = list(marking.marks())
             except Exception as error:  # as when the code removed the folder that it runs in
                 paper.status, paper.note = "could not run", f"{type(error).__name__}: {error}"
                 return paper
+        notes = [f"Not on this copy of the sheet, so not counted: {', '.join(added)}."] * bool(
+            added
+        )
+        if left_out := len(submission.beside) - len(own):
+            notes.append(
+                f"Files beside the notebook that were unreadable or over the limit: {left_out}."
+            )
+        paper.note = " ".join([*notes, *marking.failed_cells()])
         if all(m.status == NOT_ATTEMPTED for m in paper.marks) and not any(
             e.text or e.beyond for e in paper.essays
         ):
             paper.status = NOT_ATTEMPTED
         return paper
+
+    def _data(self, name: str) -> tuple[dict[str, Path], dict[str, str]]:
+        """The files that a sheet may open, and their digests."""
+        if name not in self._known_data:
+            data = sheet_data(self.sheets[name], self.solutions)
+            self._known_data[name] = data, {n: digest(p.read_bytes()) for n, p in data.items()}
+        return self._known_data[name]
 
     def _recognise(self, work: Notebook) -> str:
         """The sheet that the notebook names, or else the one whose cells it mostly holds."""
