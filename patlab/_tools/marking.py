@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from patlab._tools.judging.names import Names, names_in
+from patlab._tools.judging.names import names_in
 from patlab._tools.judging.namespace import SheetNamespace, reports
 from patlab._tools.judging.quoting import may_quote
 from patlab._tools.kernel import Result
@@ -144,32 +144,31 @@ class Marking:
         self._done = max(self._done, end)
 
     def failed_cells(self) -> list[str]:
-        """A sentence for each cell that failed, unless it only waits for an answer."""
+        """A sentence for each cell that failed, unless it is meant to or waits for an answer."""
         found = []
         for index in self.cells:
-            cell, fault = self._work.cells[index], self._fault(index)
-            waits = fault == UNWRITTEN or (
-                "raises-exception" in cell.metadata.get("tags", []) and not role(cell)
-            )
-            if fault and not waits and role(cell) != CHECK:
+            cell, fault = self._original(index), self._fault(index)
+            is_meant = "raises-exception" in cell.metadata.get("tags", []) and not role(cell)
+            if fault not in ("", UNWRITTEN) and not is_meant and role(cell) != CHECK:
                 found.append(f"Cell {index + 1} failed: {fault[:200].rstrip('.')}.")
         return found[:MAX_FAILED_CELLS] + ["More cells failed."] * (len(found) > MAX_FAILED_CELLS)
 
+    def _original(self, index: int) -> Cell:
+        """The sheet's version of a student's cell, or that cell if the sheet has none."""
+        origin = self._origin[index]
+        return self._work.cells[index] if origin is None else self._sheet.cells[origin]
+
     def _is_only_a_check(self, index: int) -> bool:
         """An edited check runs as one of the student's cells if it may hold some of their work."""
-        cell, origin = self._work.cells[index], self._origin[index]
-        original = cell if origin is None else self._sheet.cells[origin]
+        own, original = self._names[index], self._original(index)
+        is_known = self._origin[index] is not None
         if role(original) != CHECK:
             return False
-        if origin is not None and cell.source.strip() == student_source(original).strip():
-            return True
         others = [n for n, c in zip(self._names, self._work.cells) if role(c) != CHECK]
         used = set[str]().union(*(names.reads | names.binds for names in others))
-        given = Names() if origin is None else names_in(original.source)
-        new = (self._names[index].binds - given.binds) | (
-            self._names[index].imports - given.imports
-        )
-        return not new & used
+        given = names_in(original.source if is_known else "")
+        added = (own.binds | own.imports) - given.binds - given.imports
+        return not added & used
 
     def _verdict(self, question: Question, result: Result) -> tuple[str, str, float]:
         """The status, the message and the points of partial credit."""
@@ -263,7 +262,7 @@ def _place(
 
 def _credit(result: Result, points: float) -> tuple[str, str, float]:
     """As in nbgrader, a check that ends in a number from 0 to its points earns that number."""
-    earned = next((float(report["value"]) for report in reports(result, "value")), points)
+    earned = next((float(report.value or points) for report in reports(result, "value")), 0)
     if 0 <= earned < points:
         return PARTIAL if earned else FAILED, f"It earns {earned:g} of {points:g} points.", earned
     return PASSED, "", 0

@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 
 from patlab._core.errors import UserError
+from patlab._tools.judging.names import UNREADABLE, parse
 from patlab._tools.markers import HIDDEN, MARKERS, SCHEME, SOLUTION, regions, replace_regions
 from patlab._tools.notebooks import (
     FORMAT,
@@ -156,8 +157,8 @@ def student_source(cell: Cell) -> str:
 def defined_names(source: str, functions_only: bool = False) -> set[str]:
     """The names that a cell's code binds at its top level, imports aside."""
     try:
-        statements = ast.parse(re.sub(r"(?m)^[%!].*", "", source)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        statements = parse(re.sub(r"(?m)^[%!].*", "", source))
+    except UNREADABLE:
         return set(re.findall(r"(?m)^(?:def|class) +(\w+)", source))  # what it was meant to bind
     names = set()
     for statement in statements:

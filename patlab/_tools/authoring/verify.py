@@ -1,5 +1,6 @@
 """`patlab verify`: what nbval cannot see, namely sliders that move and checks that must fail."""
 
+import copy
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -78,7 +79,9 @@ def _verify_lecture(path: Path, timeout: float) -> Report:
 def _verify_sheet(path: Path, timeout: float) -> Report:
     solution, report = read_solution(path), Report(path, Counter(sheet=1))
     blank = blank_sheet(solution)
-    if not is_current(exercise_path(path), blank):
+    unlisted = copy.deepcopy(blank)
+    del unlisted.metadata.patlab["written"]  # as the first release wrote it
+    if not any(is_current(exercise_path(path), sheet) for sheet in (blank, unlisted)):
         report.faults.append(f"{exercise_path(path)} is not up to date. Run patlab build.")
     data = sheet_data(solution, path.parent)
     with workspace(data, {}) as folder, Runner(folder, timeout) as runner:
@@ -110,7 +113,7 @@ def _verify_sheet(path: Path, timeout: float) -> Report:
 def _shortfall(check: Cell, result: Result, mark: Mark) -> str:
     """Why a model answer does not earn a check's points cleanly, or ""."""
     for report in reports(result, "value"):
-        if float(report.value) != mark.max_points:
+        if report.value and float(report.value) != mark.max_points:
             return (
                 f"it ends in the number {report.value}, and not in its {mark.max_points:g} points."
             )

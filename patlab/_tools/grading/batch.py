@@ -70,7 +70,7 @@ def grade(
     grader.total_timeout = total_timeout or 20 * timeout
     if sandbox and export and solutions:
         grader.sandbox = Sandbox(private=[export, out, solutions])
-    papers = _grade_all(grader, submissions, jobs or cpu_count(), out, encoding)
+    papers = _grade_all(grader, grader.separate(submissions), jobs or cpu_count(), out, encoding)
     yield from (f"{_printable(p.file)}: {p.status}." for p in papers if not p.sheet_was_run)
     if export:
         yield f"Graded {sum(paper.sheet_was_run for paper in papers)} of {len(papers)} files."

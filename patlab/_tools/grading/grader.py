@@ -1,14 +1,16 @@
 """Grading one submitted file."""
 
+import contextlib
 import json
 import math
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from patlab._core.errors import UserError
 from patlab._tools.grading.answers import Fragments, essays, titles
 from patlab._tools.grading.papers import GRADED, Paper
+from patlab._tools.grading.students import identify
 from patlab._tools.grading.submissions import Refused, Submission
 from patlab._tools.judging.workspace import sheet_data, workspace
 from patlab._tools.ledger import digest
@@ -68,19 +70,35 @@ class Grader:
             except Exception as error:  # as when the code removed the folder that it runs in
                 paper.status, paper.note = "could not run", f"{type(error).__name__}: {error}"
                 return paper
-        notes = [f"Not on this copy of the sheet, so not counted: {', '.join(added)}."] * bool(
-            added
-        )
+        notes = []
+        if added:
+            notes.append(f"Not on this copy of the sheet, so not counted: {', '.join(added)}.")
         if left_out := len(submission.beside) - len(own):
-            notes.append(
-                f"Files beside the notebook that were unreadable or over the limit: {left_out}."
-            )
+            notes.append(f"Other files that were unreadable or over the limit: {left_out}.")
         paper.note = " ".join([*notes, *marking.failed_cells()])
         if all(m.status == NOT_ATTEMPTED for m in paper.marks) and not any(
             e.text or e.beyond for e in paper.essays
         ):
             paper.status = NOT_ATTEMPTED
         return paper
+
+    def separate(self, submissions: list[Submission]) -> list[Submission]:
+        """Where a folder holds a class, the files beside a notebook may be somebody else's."""
+        if not any(each.beside for each in submissions):
+            return submissions
+        tasks = dict.fromkeys((each.file for each in submissions), "")
+        for each in submissions:
+            with contextlib.suppress(Refused):
+                tasks[each.file] = self._recognise(_read(each)[1])
+        who = {file: (s.name, s.id) for file, s in identify(tasks, self.sheets).items()}
+
+        def own(each: Submission) -> dict[str, Submission]:
+            student = who[each.file]
+            return {n: f for n, f in each.beside.items() if who.get(f.file, student) == student}
+
+        return [
+            replace(each, beside=own(each)) if tasks[each.file] else each for each in submissions
+        ]
 
     def _data(self, name: str) -> tuple[dict[str, Path], dict[str, str]]:
         """The files that a sheet may open, and their digests."""

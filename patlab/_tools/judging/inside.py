@@ -61,7 +61,7 @@ def adopt(names: list[str]) -> None:
 def run(
     source: str, answers: list[str], wanted: list[str], linked: list[str], lend: list[str]
 ) -> None:
-    """Run a cell in the sheet's namespace, and report its error or its last value.
+    """Run a cell in the sheet's namespace, and report its error or the number that it ends in.
 
     It gets the student's `answers`, and any `wanted` name that the sheet does not have. It may
     replace the student's `linked` names while it runs. The student gets the names in `lend`
@@ -77,8 +77,8 @@ def run(
     try:
         with _sheets_state():
             value = _evaluate(source)
-        if isinstance(value, numbers.Real) and not isinstance(value, bool):
-            _report(value=str(float(value)))
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        _report(value=str(float(value)) if is_number else "")
     except (Exception, SystemExit) as error:
         steps = traceback.extract_tb(error.__traceback__)
         _report_error(error, next((s.lineno or 0 for s in steps if s.filename == FILE), 0))

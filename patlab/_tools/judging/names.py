@@ -3,9 +3,13 @@
 import ast
 import re
 import symtable
+import threading
+import warnings
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_PARSING = threading.Lock()  # some releases of Python 3.11 fail if two threads parse at once
 
 
 @dataclass
@@ -24,17 +28,24 @@ def without_timing(source: str) -> str:
     return re.sub(r"(?m)\A(\s*)%%(?:time|capture)\b.*|^( *)%time +", r"\1\2", source)
 
 
+def parse(source: str) -> list[ast.stmt]:
+    """The statements of plain Python, without warnings about the way that it is written."""
+    with _PARSING, warnings.catch_warnings(action="ignore"):
+        return ast.parse(source).body
+
+
 def statements(source: str) -> list[ast.stmt]:
-    """A cell's statements at their own lines, with None for each magic. None if it is faulty."""
+    """A cell's statements at their own lines, with None for each magic. A faulty cell has none."""
     plain = without_timing(source)
     for text in (plain, re.sub(r"(?m)^( *(?:\w+ *= *)?)[%!].*", r"\1None", plain)):
         try:
-            return ast.parse(text).body
+            return parse(text)
         except UNREADABLE:
             continue
     return []
 
 
+@lru_cache(maxsize=256)
 def names_in(source: str) -> Names:
     """Of a cell with a syntax error, the names that it was meant to bind."""
     if body := statements(source):

@@ -3,10 +3,12 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from patlab._tools.grading.grader import Grader
 from patlab._tools.grading.submissions import collect
 from patlab._tools.judging.workspace import workspace
 from patlab._tools.marking import Mark, never_asked
-from patlab._tools.notebooks import read_notebook
+from patlab._tools.notebooks import read_notebook, write_notebook
+from patlab._tools.sheets import blank_sheet
 from tests.released.test_stored_files import ROOT
 from tests.tools.grading.test_grade import rows, zipped
 from tests.tools.sheets import SECRET, answered, graded, patlab, question, save, solution
@@ -38,7 +40,9 @@ assert os.listdir("../solutions") == ["factor"]
 def triple(x): return x * int(open("three").read())"""
     work = answered("from helpers import twice as double", triple)
     save(work, course / "in/student-a/times.ipynb")
-    patlab("build")
+    blank = blank_sheet(sheet)
+    del blank.metadata.patlab["written"]  # a blank sheet of the first release is still current
+    write_notebook(course / "exercises/times.ipynb", blank)
     assert patlab("verify").exit_code == 0
     patlab("release", "copy")
     assert (course / "copy/exercises/times.ipynb").exists() and not list(
@@ -86,6 +90,15 @@ def test_a_notebook_goes_with_its_own_students_files(tmp_path, mine, other):
     found = [s.own_files() for s in collect(tmp_path / "all.zip") if s.file.endswith(".ipynb")]
     expected = [{"helpers.py": b"mine"}, {"more.py": b"other"}, {"data/x": b"zipped"}]
     assert sorted(found, key=str) == sorted(expected, key=str)
+
+
+def test_in_a_folder_of_a_whole_class_nobody_gets_the_files_of_another(tmp_path):
+    for name in ["student-a", "student-b", "student-c"]:
+        save(answered(), tmp_path / f"class/{name}.ipynb")
+    write(tmp_path / "class/student-b.py", "")
+    grader = Grader({"times": solution()}, tmp_path, 1, 1, None)
+    found = [list(s.beside) for s in grader.separate(collect(tmp_path)) if ".ipynb" in s.file]
+    assert found == [[], ["student-b.py"], []]
 
 
 def test_a_students_file_stays_inside_the_workspace():
