@@ -46,6 +46,9 @@ def _timeout(default: int) -> Callable[..., Any]:
 @click.version_option(package_name="patlab")
 def main() -> None:
     """A Jupyter course in pattern classification. Begin with: patlab lab"""
+    if click.get_current_context().invoked_subcommand != "lab":
+        # jsonschema does without this package, which takes seconds to import and checks only IRIs.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @main.command(context_settings={"ignore_unknown_options": True})
