@@ -70,17 +70,15 @@ class Record:
         )
         attempted = {p.file: p.content for p in papers if p.status == GRADED and p.content}
         senders, now = with_groups(senders, attempted), time.time()
-        known = {_sameness(old, way): old for old in self.papers for way in range(3)}
+        known = {sign: old for old in self.papers for sign in _signs(old, not old.content)}
         added = {}
         for paper in papers:
             paper.sender, paper.arrived = senders[paper.file], paper.arrived or now
             paper.key = paper.key or key_of(paper.file, paper.content)
-            ways = [known.get(_sameness(paper, way)) for way in range(3)]
-            # A recovered paper has no digest of its content, so it is known by its result.
-            if old := ways[0] or ways[1] or (ways[2] if ways[2] and not ways[2].content else None):
+            if old := next((known[sign] for sign in _signs(paper, True) if sign in known), None):
                 if old.sheet_was_run and not paper.sheet_was_run:
                     paper = replace(old)  # as when today's solutions lack its sheet
-                elif old.file == paper.file or not ways[0]:  # else its name was in another encoding
+                elif old.file == paper.file or old.key != paper.key:  # else --encoding renamed it
                     paper.student, paper.sender = old.student, old.sender
                 paper.key, paper.arrived = old.key, old.arrived
             added[paper.key] = paper
@@ -108,12 +106,17 @@ def key_of(name: str, content: str) -> str:
     return f"f{digest(ascii([name, content]).encode())[:10]}"
 
 
-def _sameness(paper: Paper, way: int) -> tuple[object, ...]:
-    """Three ways to know a file again: by its key, after a move, and by its name and result."""
+def _signs(paper: Paper, by_result: bool) -> Iterator[tuple[object, ...]]:
+    """Ways to know a file again: by its key, after a move, or by its name and result.
+
+    The last is for a recovered paper, whose content is not known.
+    """
     sender, last = paper.sender, paper.file.rpartition("/")[2]
-    moved = (sender.name, sender.id, sender.submitted_as, last, paper.content)
-    scored = (paper.file, paper.sheet, sum(mark.points for mark in paper.marks))
-    return way, [paper.key, moved if paper.content else paper.key, scored][way]
+    yield (paper.key,)
+    if paper.content:
+        yield sender.name, sender.id, sender.submitted_as, last, paper.content
+    if by_result:
+        yield paper.file, paper.sheet, sum(mark.points for mark in paper.marks)
 
 
 def _label(papers: list[Paper]) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -128,12 +128,15 @@ def _without_titles(
 ) -> dict[str, Sender]:
     """Split Blackboard's `Title_username`, where both may hold `_`.
 
-    The title is one seen earlier, or else what the names in one folder begin with. In doubt it is
-    taken too short, which cannot make one student of two.
+    The title is one that an earlier class had, or else what the names in one folder begin with.
+    For a file alone it ends at the first `_`, which cannot make one student of two.
     """
-    known = {
-        s.submitted_as.partition(f"_{s.id}_")[0] + "_" for s in earlier if s.platform == BLACKBOARD
+    usernames = {
+        (s.submitted_as.partition(f"_{s.id}_")[0], s.id)
+        for s in earlier
+        if s.platform == BLACKBOARD
     }
+    known = [f"{title}_" for title, n in Counter(title for title, _ in usernames).items() if n > 1]
     classes = defaultdict(list)
     for file, sender in senders.items():
         if sender.platform == BLACKBOARD:

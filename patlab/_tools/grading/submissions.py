@@ -1,6 +1,5 @@
 """The files in a learning platform's export. Nothing is unpacked to disk or changed."""
 
-import codecs
 import contextlib
 import io
 import itertools
@@ -72,7 +71,7 @@ def collect(export: Path, encoding: str | None = None) -> list[Submission]:
     `encoding` is that of the names in a zip that does not say they are UTF-8.
     """
     try:
-        codecs.lookup(encoding or "utf-8")
+        "a".encode(encoding or "utf-8")
     except LookupError:
         raise UserError(f"{encoding} is not an encoding. Try one such as cp850.") from None
     if export.is_dir():

@@ -101,6 +101,10 @@ def test_an_export_is_divided_among_its_people(tmp_path, files, students):
             [[f"HW_1_{u}_attempt_{DATE}_x" for u in "az"], [f"HW_1_b_z_attempt_{DATE}_x"]],
             "a, z, b_z",
         ),
+        (
+            [[f"HW_1_a_attempt_{DATE}_x"], [f"HW_2_{u}_attempt_{DATE}_x" for u in "bc"]],
+            "1_a, b, c",
+        ),
     ],
 )
 def test_a_student_is_the_same_all_term_and_namesakes_stay_apart(tmp_path, exports, students):
