@@ -111,7 +111,8 @@ def read_tables(out: Path) -> list[Paper]:
 
     for row in rows("gradebook.csv", "status"):
         paper = paper_of(row, row["status"])
-        paper.note = "" if paper.sheet_was_run else row.get("note", "")
+        passed_over = paper.sheet_was_run and row.get("counts") == "no"  # decided on each run
+        paper.note = "" if passed_over else row.get("note", "")
     written = reversed(rows("written.csv", "question", "answer"))  # those that count come first
     answers = {(row["file"], row["sheet"], row["question"]): row["answer"] for row in written}
     for row in rows("questions.csv", "question", "status", "points", "max_points", "message"):

@@ -79,6 +79,8 @@ def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[s
     index = _index(roster)
     for own in _files(papers, sheet).values():
         paper = own[0]
+        if roster.platform == "moodle":  # its numbers hold for one assignment
+            own = [p for p in own if p.sheet == paper.sheet]
         ids = {p.sender.id for p in own if p.sender.platform == roster.platform} - {""}
         ids = set() if roster.platform == "brightspace" else ids  # its roster lacks them
         keys = [("id", id.casefold()) for id in ids] or [("name", _words(paper.sender.name))]

@@ -4,6 +4,7 @@ import contextlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -23,7 +24,7 @@ def runs(course, monkeypatch):
     """The first answer of each notebook that was run."""
     answers = []
 
-    def mark(work, *_, **__):
+    def marks(work):
         answers.append(answer := work.cells[1].source)
         if answer == "stop":
             raise KeyboardInterrupt
@@ -32,7 +33,10 @@ def runs(course, monkeypatch):
         first = "failed" if answer == WRONG else "passed"
         return [Mark("double", first, 1), Mark("triple", "passed", 2)]
 
-    monkeypatch.setattr(grader, "mark", mark)
+    def marking(work, *_):
+        return SimpleNamespace(marks=lambda: marks(work), failed_cells=list)
+
+    monkeypatch.setattr(grader, "Marking", marking)
     monkeypatch.setattr(grader, "Runner", lambda *_, **__: contextlib.nullcontext())
     return answers
 
