@@ -1,6 +1,7 @@
 """Marking a student's notebook with the checks of a sheet."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from patlab._tools.sheets import ANSWER, CHECK, WRITTEN, defined_names, role, st
 PASSED, PARTIAL, FAILED, NOT_ATTEMPTED = "passed", "partly right", "failed", "not attempted"
 UNWRITTEN = "NotImplementedError"
 STUB = re.compile(r"raise NotImplementedError|= *\.\.\.")
-MAX_FAILED_CELLS = 5  # that are named
+MAX_FAULTS = 5  # of failed cells, that are quoted
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -144,14 +145,18 @@ class Marking:
         self._done = max(self._done, end)
 
     def failed_cells(self) -> list[str]:
-        """A sentence for each cell that failed, unless it is meant to or waits for an answer."""
-        found = []
+        """A sentence for each way in which cells failed, unless they are meant to or unanswered."""
+        cells = defaultdict(list)
         for index in self.cells:
             cell, fault = self._original(index), self._fault(index)
             is_meant = "raises-exception" in cell.metadata.get("tags", []) and not role(cell)
             if fault not in ("", UNWRITTEN) and not is_meant and role(cell) != CHECK:
-                found.append(f"Cell {index + 1} failed: {fault[:200].rstrip('.')}.")
-        return found[:MAX_FAILED_CELLS] + ["More cells failed."] * (len(found) > MAX_FAILED_CELLS)
+                cells[fault[:200].rstrip(".")].append(str(index + 1))
+        found = [
+            f"Cell{'s' * (len(numbers) > 1)} {', '.join(numbers)[:200]} failed: {fault}."
+            for fault, numbers in cells.items()
+        ]
+        return found[:MAX_FAULTS] + ["More cells failed."] * (len(found) > MAX_FAULTS)
 
     def _original(self, index: int) -> Cell:
         """The sheet's version of a student's cell, or that cell if the sheet has none."""

@@ -1,5 +1,6 @@
 """Confining a kernel with bubblewrap: no network, and no files but those that Python needs."""
 
+import copy
 import os
 import shutil
 import site
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
 from patlab._core.errors import UserError
 
@@ -33,6 +35,12 @@ class Sandbox:
         self._command = [program, *ISOLATION, "--proc", "/proc", "--dev", "/dev"]
         self._mounts = _mounts(visible)
         self._try()
+
+    def showing(self, folder: Path) -> Self:
+        """The same sandbox, in which this folder can be read too if it exists."""
+        wider, path = copy.copy(self), str(folder.resolve())
+        wider._mounts = [*self._mounts, "--ro-bind-try", path, path]
+        return wider
 
     def confine(
         self, command: list[str], folder: Path, scratch: Path, variables: dict[str, str]
@@ -92,8 +100,8 @@ def _mounts(visible: list[Path]) -> list[str]:
         options += ["--symlink", str(python.resolve()), str(python)]
     # Each installed copy of patlab carries the course, and so its worked solutions.
     copies = [PACKAGE, *(folder / "patlab" for folder in _site_packages())]
-    copies += [copy for path in visible for copy in path.glob("python*/*-packages/patlab")]
-    for material in sorted({copy / "_material" for copy in copies}):
+    copies += [found for path in visible for found in path.glob("python*/*-packages/patlab")]
+    for material in sorted({each / "_material" for each in copies}):
         if material.is_dir():
             options += ["--tmpfs", str(material), "--remount-ro", str(material)]
     return options

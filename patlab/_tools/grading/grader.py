@@ -61,10 +61,11 @@ class Grader:
         paper.essays, paper.titles = essays(work, sheet, self.fragments), titles(sheet)
         added = never_asked(work, sheet)
         paper.essays = [essay for essay in paper.essays if essay.question not in added]
-        limits = self.timeout, self.memory, self.stop, self.total_timeout, self.sandbox
+        limits = self.timeout, self.memory, self.stop, self.total_timeout
         with workspace(data, own) as folder:
+            sandbox = self.sandbox and self.sandbox.showing(folder.with_name("solutions"))
             try:
-                with Runner(folder, *limits) as runner:
+                with Runner(folder, *limits, sandbox) as runner:
                     marking = Marking(work, sheet, runner)
                     paper.marks = list(marking.marks())
             except Exception as error:  # as when the code removed the folder that it runs in

@@ -13,7 +13,7 @@ import pytest
 from patlab._core.errors import UserError
 from patlab._tools import sandbox
 from patlab._tools.runner import Runner
-from tests.tools.sheets import answered, patlab, save
+from tests.tools.sheets import answered, patlab, save, solution
 
 # A submission that names, in its error, each thing that it could reach.
 LOOK = """import os, pathlib, socket
@@ -74,6 +74,18 @@ def test_a_submission_reaches_nothing_that_it_would_reach_unconfined(
         assert not left.exists()
         first, _ = graded()
     assert f"reached: {' '.join(files)} server variable." in first["message"] and left.exists()
+
+
+def test_of_the_private_files_only_those_that_a_check_names_can_be_read(bubblewrap, course):
+    sheet = solution()
+    sheet.cells[2].source += "\nassert open('../solutions/labels').read() == 'private'"
+    save(sheet, course / "solutions/times.ipynb")
+    write(course / "solutions/labels")
+    write(course / "solutions/notes")
+    look = "import os\ndef triple(x): raise ValueError(os.listdir('../solutions'))"
+    save(answered(triple=look), course / "inbox/student-a.ipynb")
+    first, second = graded("--sandbox")
+    assert first["status"] == "passed" and "ValueError: ['labels']" in second["message"]
 
 
 def test_a_confined_kernel_sees_patlab_but_not_the_course_and_keeps_its_limits(
