@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,54 +54,65 @@ def titles(sheet: Notebook) -> dict[str, str]:
 
 
 def essays(work: Notebook, sheet: Notebook, fragments: Fragments) -> list[Essay]:
-    """Each written answer: its cell, its copies, cells added next to it, and edits around it."""
+    """The student's answer to each question that is marked by hand."""
     written = [i for i, cell in enumerate(sheet.cells) if role(cell) == WRITTEN]
     owners = {near: i for i in written for near in _after(sheet, i)}
     owners |= {near: i for i in written for near in [*_before(sheet, i), i]}
-    handed_out = _handed_out(work, sheet)
-
-    own, edited = defaultdict[int, list[Cell]](list), defaultdict[int, list[Cell]](list)
-    shown, doubtful = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
+    cells: dict[int, list[tuple[Cell, int | None]]] = {i: [] for i in written}
     latest = -1
     for cell, origin in zip(work.cells, origins(work, sheet)):
         latest = latest if origin is None else origin
         # An added cell belongs to the answer above it, or to the one that its question expects.
         owner = owners.get(latest, latest + 1 if origin is None else None)
-        if owner not in written or not cell.source.strip() or cell_digest(cell) in handed_out:
-            continue
-        if origin is None or (origin == owner and not is_task(sheet.cells[owner])):
-            if cell.source.strip() != student_source(sheet.cells[owner]).strip():
-                own[owner].append(cell)
-                shown[owner].append(cell_html(cell))
-        elif html := _added(cell, student_source(sheet.cells[origin])):
-            edited[owner].append(cell)
-            (shown if handed_out else doubtful)[owner].append(html)
+        if owner in cells and cell.source.strip():
+            cells[owner].append((cell, origin))
+    handed_out = _handed_out(work, sheet)
+    return [_essay(sheet, i, cells[i], handed_out, fragments) for i in written]
 
-    found = []
-    for i in written:
-        cell, html = sheet.cells[i], "".join(dict.fromkeys(shown[i]))
-        text = "\n\n".join(dict.fromkeys(part.source.strip() for part in own[i]))
-        beyond = {
-            "text in the question's cell": edited[i] and handed_out,
-            "a question's cell that differs from yours": doubtful[i] and not text,
-            "a picture": "<img " in html,
-            "saved output": '<pre class="output">' in html and len(text) <= MAX_TEXT,
-            f"text beyond {MAX_TEXT:,} characters": len(text) > MAX_TEXT,
-        }
-        found.append(
-            Essay(
-                grading(cell)["grade_id"],
-                grading(cell)["points"],
-                text[:MAX_TEXT],
-                beyond=", ".join(what for what, present in beyond.items() if present),
-                digest=_digest(own[i] or edited[i]),
-                answer=fragments.put(html),
-                doubtful=fragments.put("".join(doubtful[i])),
-                wording=fragments.put(_wording(sheet, i)),
-                model=fragments.put(_model(cell)),
-            )
-        )
-    return found
+
+def _essay(
+    sheet: Notebook,
+    i: int,
+    cells: list[tuple[Cell, int | None]],
+    handed_out: set[str],
+    fragments: Fragments,
+) -> Essay:
+    """One answer, from the student's cells at its question and the sheet's that they came from."""
+    question, in_question = sheet.cells[i], False
+    own, shown, doubtful = list[Cell](), list[str](), list[str]()
+    for cell, origin in cells:
+        wording = "" if origin is None else student_source(sheet.cells[origin])
+        if cell_digest(cell) in handed_out:
+            continue
+        if not wording.strip() or (origin == i and not is_task(question)):
+            if cell.source.strip() != student_source(question).strip():
+                own.append(cell)
+                shown.append(cell_html(cell))
+        elif html := _added(cell, wording):
+            # Unless the student's edition is known, this may be only an older wording.
+            (shown if handed_out else doubtful).append(html)
+            in_question = bool(handed_out)
+
+    text = "\n\n".join(dict.fromkeys(cell.source.strip() for cell in own))
+    html = "".join(dict.fromkeys(shown))
+    beyond = {
+        "text in the question's cell": in_question,
+        "a question's cell that differs from yours": doubtful and not text,
+        "a picture": "<img " in html,
+        "saved output": any(cell.get("outputs") for cell in own) and "<img " not in html,
+        f"text beyond {MAX_TEXT:,} characters": len(text) > MAX_TEXT,
+    }
+    return Essay(
+        grading(question)["grade_id"],
+        grading(question)["points"],
+        text[:MAX_TEXT],
+        beyond=", ".join(what for what, present in beyond.items() if present),
+        digest=_digest(own or [cell for cell, _ in cells]),
+        answer=fragments.put(html),
+        doubtful=fragments.put("".join(doubtful)),
+        wording=fragments.put(_wording(sheet, i)),
+        model=fragments.put(_model(question)),
+    )
 
 
 def _handed_out(work: Notebook, sheet: Notebook) -> set[str]:

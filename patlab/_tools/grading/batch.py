@@ -62,7 +62,8 @@ def grade(
     submissions = collect(export, encoding) if export else []
     solutions = solutions or (course_folder() / "solutions" if export else None)
     sheets = _solutions(solutions) if solutions else {}
-    upload = Upload(roster, column, sheet, {*sheets, *(p.sheet for p in record.papers)} - {""})
+    upload = Upload(roster, column, sheet)
+    upload.check_sheet(record.papers, sheets)
 
     earlier = sorted(record.papers, key=lambda paper: paper.arrived) + record.unfinished
     reusable = {paper.file: paper for paper in earlier if reuse}

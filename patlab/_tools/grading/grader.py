@@ -78,7 +78,7 @@ class Grader:
             notes.append(f"Other files that were unreadable or over the limit: {left_out}.")
         paper.note = " ".join([*notes, *marking.failed_cells()])
         if all(m.status == NOT_ATTEMPTED for m in paper.marks) and not any(
-            e.text or e.beyond for e in paper.essays
+            e.is_answered for e in paper.essays
         ):
             paper.status = NOT_ATTEMPTED
         return paper

@@ -23,7 +23,7 @@ class Essay:
     """A written answer. Its `points` are None until the instructor has marked it.
 
     The record keeps every field but `points` and `comment`, and holds all essays in memory.
-    `text` is what written.csv shows, and an answer has changed when its `text` has.
+    An answer has changed when its `text` or its `digest` has.
     """
 
     question: str
@@ -38,6 +38,10 @@ class Essay:
     doubtful: str = ""  # text in the question's cell that may be only an older wording
     wording: str = ""
     model: str = ""
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.text or self.answer)
 
     @property
     def cell(self) -> str:

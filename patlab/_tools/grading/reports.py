@@ -27,7 +27,7 @@ def reports(papers: list[Paper], fragments: Fragments, notices: list[str]) -> di
     by_student, questions = defaultdict(list), defaultdict(list)
     for paper in papers:
         by_student[paper.student].append(paper)
-    counted = sorted((p for p in papers if p.counts), key=lambda paper: paper.sheet)
+    counted = sorted((p for p in papers if p.counts), key=lambda p: (p.sheet, p.student))
     for paper in counted:
         for essay in paper.essays:
             questions[paper.sheet, essay.question].append((paper, essay))

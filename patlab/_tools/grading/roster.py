@@ -11,13 +11,14 @@ from pathlib import Path
 
 from patlab._core.errors import UserError
 from patlab._core.files import to_text
+from patlab._tools.grading.students import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 
 MAX_BYTES = 20 * 2**20
 # What a platform adds to the title of a column that takes marks. The group is its maximum.
 SUFFIXES = {
-    "blackboard": r" *(?:\[[^\[\]\d]*(\d+(?:[.,]\d+)?)?[^\[\]]*\])? *\|[\d_]+$",
-    "canvas": r" \(\d+\)()$",
-    "brightspace": r"(?: Points Grade$|(?: Points Grade)? <[^<>\d]*:(\d+(?:[.,]\d+)?)[^<>]*>$)",
+    BLACKBOARD: r" *(?:\[[^\[\]\d]*(\d+(?:[.,]\d+)?)?[^\[\]]*\])? *\|[\d_]+$",
+    CANVAS: r" \(\d+\)()$",
+    BRIGHTSPACE: r"(?: Points Grade$|(?: Points Grade)? <[^<>\d]*:(\d+(?:[.,]\d+)?)[^<>]*>$)",
 }
 
 
@@ -116,12 +117,12 @@ def _platform(header: list[str], rows: list[list[str]]) -> str:
     if not rows:
         raise UserError("It lists no student.")
     if all(row[len(header) - 1] == "#" for row in rows):
-        return "brightspace"
-    for platform in ("blackboard", "canvas"):
+        return BRIGHTSPACE
+    for platform in (BLACKBOARD, CANVAS):
         if any(re.search(SUFFIXES[platform], title) for title in header[2:]):
             return platform
     if len(header) > 2 and all(re.fullmatch(r"\D+\d+", row[0]) for row in rows):
-        return "moodle"
+        return MOODLE
     raise UserError(
         "It is not a gradebook from Canvas, Blackboard or Brightspace that has a column for marks, "
         "nor the grading worksheet of a Moodle assignment."
@@ -130,12 +131,12 @@ def _platform(header: list[str], rows: list[list[str]]) -> str:
 
 def _columns_for_marks(platform: str, header: list[str], rows: list[list[str]]) -> dict[int, str]:
     """The position of each column that takes marks, with its maximum or ""."""
-    if platform == "moodle":  # the column before the one that repeats the maximum
+    if platform == MOODLE:  # the column before the one that repeats the maximum
         after = {i - 1: {row[i] for row in rows} for i in range(3, len(header))}
         return {i: min(cells) for i, cells in after.items() if len(cells) == 1 and number(*cells)}
     found = {i: re.search(SUFFIXES[platform], title) for i, title in enumerate(header)}
     maxima = {i: suffix[1] or "" for i, suffix in found.items() if suffix}
-    if platform == "canvas":  # the row "Points Possible" is one of those that have no id
+    if platform == CANVAS:  # the row "Points Possible" is one of those that have no id
         for row in rows:
             if not row[_position("ID", header, 1)]:
                 maxima |= {i: row[i] for i in maxima if number(row[i]) is not None}
@@ -163,24 +164,23 @@ def _people(
     platform: str, header: list[str], rows: dict[int, list[str]], leading: int, column: int
 ) -> list[Person]:
     """The students. The `leading` columns, those before any marks, say who each one is."""
-    if platform == "brightspace" and leading < 3:
+    if platform == BRIGHTSPACE and leading < 3:
         raise UserError("It lacks the students' names. Export it with Last Name and First Name.")
     people = []
     for i, row in rows.items():
         names = row[:leading]
-        if platform == "canvas":
+        if platform == CANVAS:
             key = _position("ID", header, 1)
             id, label = row[key], f"{' '.join(row[:key])} ({row[key]})"
-        elif platform == "blackboard":
+        elif platform == BLACKBOARD:
             id = row[_position("Username", header, 2)]
             label = f"{row[1]} {row[0]} ({id})"
-        elif platform == "moodle":
+        elif platform == MOODLE:
             id, names = re.sub(r"\D", "", row[0]), row[1:2]
             label = f"{row[1]} ({id})"
         else:
             id, label = "", " ".join(names[:4])
-        if id or platform != "canvas":
-            people.append(
-                Person(i, id, label, tuple(name.lstrip("#") for name in names), row[column])
-            )
+        if id or platform != CANVAS:
+            names = [name.lstrip("#") for name in names]  # Brightspace puts one before each key
+            people.append(Person(i, id, label, tuple(names), row[column]))
     return people

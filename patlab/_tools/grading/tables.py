@@ -1,5 +1,6 @@
 """The reports that a spreadsheet opens."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +121,7 @@ def read_tables(out: Path) -> list[Paper]:
         most = to_number(row["max_points"]) or 0
         if status in ("marked", "unmarked"):
             text = answers.get((paper.file, paper.sheet, question), "")
+            text = re.sub(r"^\[See written\.html for .*\n?", "", text)
             paper.essays.append(Essay(question, most, text))
         else:
             points = to_number(row["points"]) or 0

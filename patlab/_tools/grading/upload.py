@@ -15,19 +15,22 @@ from patlab._tools.grading.answers import Fragments
 from patlab._tools.grading.papers import Paper
 from patlab._tools.grading.reports import feedback, publish
 from patlab._tools.grading.roster import Person, Roster, number
+from patlab._tools.grading.students import BRIGHTSPACE, CANVAS, MOODLE
 from patlab._tools.ledger import Ledger
 
-UNMATCHED = "Unmatched: graded, but in no row"
-AMBIGUOUS = "Ambiguous, so left as they were"
-UNMARKED = "Unmarked, so left as they were"
-MISSING = "Missing: no file, so left as they were"
-BY_NAME = "Matched by name alone"
-REPLACED = "Replaced"
-ABOVE = "Above the column's maximum, which Moodle does not accept"
+HEADINGS = UNMATCHED, AMBIGUOUS, UNMARKED, MISSING, BY_NAME, REPLACED, ABOVE = (
+    "Unmatched (graded, but in no row)",
+    "Ambiguous (cell unchanged)",
+    "Unmarked (cell unchanged)",
+    "Missing (no file; cell unchanged)",
+    "Matched by name, since the file did not come from the platform",
+    "Replaced",
+    "Above the column's maximum (Moodle skips these)",
+)
 # The part of a submission's name that a platform reads, and what follows it in the feedback's.
 RETURNED_AS = {
-    "moodle": (r".*?_{}_assignsubmission_", "file_/feedback.html"),
-    "canvas": (r".*?_{}_\d+_", "feedback.html"),
+    MOODLE: (r".*?_{}_assignsubmission_", "file_/feedback.html"),
+    CANVAS: (r".*?_{}_\d+_", "feedback.html"),
 }
 
 
@@ -36,15 +39,19 @@ class Upload:
 
     FILES = TABLE, ZIP = "upload.csv", "feedback.zip"
 
-    def __init__(
-        self, roster: Path | None, column: str | None, sheet: str | None, known: Collection[str]
-    ) -> None:
+    def __init__(self, roster: Path | None, column: str | None, sheet: str | None) -> None:
         if column and not roster:
             raise UserError("--column names a column of a roster. Give that with --roster.")
         self.roster = Roster(roster, column) if roster else None
         self.sheet = sheet
-        if sheet is not None:
-            _choose(sheet, known)
+
+    def check_sheet(self, papers: list[Paper], solved: Collection[str]) -> None:
+        """Refuse now if the papers that are still to come cannot make the choice clear."""
+        graded = {paper.sheet for paper in papers} - {""}
+        if self.sheet is not None:
+            _choose(self.sheet, {*graded, *solved})
+        elif self.roster and graded:
+            _choose(None, graded)
 
     def write(self, papers: list[Paper], ledger: Ledger) -> Iterator[str]:
         if not self.roster and self.sheet is None:
@@ -73,55 +80,24 @@ def _choose(sheet: str | None, sheets: Collection[str]) -> str:
 
 def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[str]]:
     """The roster with each finished total in it, and what the instructor should know."""
-    lists = defaultdict[str, list[str]](list)
-    claims = defaultdict[Person, list[Paper]](list)
-    doubtful, by_name = set[Person](), set[Person]()
-    index = _index(roster)
-    for own in _files(papers, sheet).values():
-        paper = own[0]
-        if roster.platform == "moodle":  # its numbers hold for one assignment
-            own = [p for p in own if p.sheet == paper.sheet]
-        ids = {p.sender.id for p in own if p.sender.platform == roster.platform} - {""}
-        ids = set() if roster.platform == "brightspace" else ids  # its roster lacks them
-        keys = [("id", id.casefold()) for id in ids] or [("name", _words(paper.sender.name))]
-        found = sorted({p for key in keys for p in index[key]}, key=lambda person: person.row)
-        if len(found) == 1:
-            claims[found[0]].append(paper)
-            by_name |= set() if ids or paper.sender.platform == roster.platform else {*found}
-        elif paper.sheet:  # a file of no known sheet may belong to another assignment
-            doubtful.update(found)
-            rows = " or ".join(person.label for person in found)
-            lists[AMBIGUOUS if found else UNMATCHED].append(
-                f"{paper.student} could be {rows}" if found else paper.student
-            )
-
+    lists: dict[str, list[str]] = {heading: [] for heading in HEADINGS}
     marks, maxima = {}, set()
-    for person in roster.people:
-        claimed = [paper for paper in claims[person] if paper.sheet] or claims[person][:1]
-        if len(claimed) > 1 or (claimed and person in doubtful):
-            students = " or ".join(paper.student for paper in claimed)
-            lists[AMBIGUOUS].append(f"{person.label} could be {students}")
-        elif not claimed:
-            lists[MISSING] += [] if person in doubtful else [person.label]
-        elif (total := claimed[0].total) is None:
-            paper = claimed[0]
-            why = (
-                "written answers to mark"
-                if paper.sheet_was_run
-                else f"{paper.file}: {paper.status}"
-            )
+    for person, paper in _match(roster, papers, sheet, lists):
+        if paper.total is None:
+            why = "written answers" if paper.counts else f"{paper.file}. {paper.note}"
             lists[UNMARKED].append(f"{person.label}: {why}")
-        else:
-            marks[person] = mark = float(f"{total:g}")
-            maxima.add(claimed[0].max_total)
-            if person in by_name:
-                lists[BY_NAME].append(f"{person.label}: {claimed[0].file}")
-            if person.mark and number(person.mark) != mark:
-                lists[REPLACED].append(f"{person.label}: {person.mark} becomes {mark:g}")
-            if roster.maximum is not None and mark > roster.maximum:
-                lists[ABOVE].append(f"{person.label}: {mark:g}")
+            continue
+        marks[person] = mark = float(f"{paper.total:g}")  # as the gradebook rounds it
+        maxima.add(paper.max_total)
+        if paper.sender.platform != roster.platform:
+            lists[BY_NAME].append(f"{person.label}: {paper.file}")
+        if person.mark and number(person.mark) != mark:
+            lists[REPLACED].append(f"{person.label}: {person.mark} becomes {mark:g}")
+        if roster.maximum is not None and mark > roster.maximum:
+            lists[ABOVE].append(f"{person.label}: {mark:g}")
 
-    lines = [f"{roster.title!r} has marks from {sheet} for {len(marks)} of {len(roster.people)}."]
+    count = f"{len(marks)} of {len(roster.people)} students"
+    lines = [f"Its column {roster.title!r} has the total of {sheet} for {count}."]
     if roster.maximum is not None and maxima - {roster.maximum}:
         most = " or ".join(f"{maximum:g}" for maximum in sorted(maxima))
         lines.append(
@@ -130,23 +106,49 @@ def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[s
         )
     for heading, entries in lists.items():
         lines += [f"{heading}:", *(f"  {entry}" for entry in entries)] if entries else []
-    return roster.filled(marks), [
-        repr(line)[1:-1] if not line.isprintable() else line for line in lines
-    ]
+    return roster.filled(marks), [re.sub(r"[\0-\37]", " ", line) for line in lines]
+
+
+def _match(
+    roster: Roster, papers: list[Paper], sheet: str, lists: dict[str, list[str]]
+) -> Iterator[tuple[Person, Paper]]:
+    """Each row that fits one student, who fits no other row. The rest go in the `lists`."""
+    index, claims = _index(roster), defaultdict(list)
+    for own in _files(papers, sheet):
+        paper = own[0]
+        # Moodle numbers people anew in each assignment, and Brightspace's roster has no numbers.
+        known = [p for p in own if p.sheet == paper.sheet or roster.platform != MOODLE]
+        ids = {p.sender.id for p in known if p.sender.platform == roster.platform != BRIGHTSPACE}
+        found = {person for id in ids - {""} for person in index["id", id.casefold()]}
+        if not found and paper.student != paper.sender.name:  # as choices.csv may have named them
+            found = index["name", _words(paper.student)]
+        if not found and not any(ids):
+            found = index["name", _words(paper.sender.name)]
+        for person in found:
+            claims[person].append((paper, len(found)))
+        if paper.sheet and not found:
+            lists[UNMATCHED].append(f"{paper.student}: {paper.file}")
+
+    for person in roster.people:
+        claimed = [claim for claim in claims[person] if claim[0].sheet] or claims[person][:1]
+        if not claimed:
+            lists[MISSING].append(person.label)
+        elif [rows for _, rows in claimed] == [1]:
+            yield person, claimed[0][0]
+        else:
+            files = " or ".join(paper.file for paper, _ in claimed)
+            lists[AMBIGUOUS].append(f"{person.label}: perhaps {files}")
 
 
 def _feedback_names(papers: list[Paper], sheet: str) -> dict[str, list[Paper]]:
     """Each student's files, by the name under which Moodle or Canvas gives them the feedback."""
     names = {}
-    for student in _files(papers, sheet).values():
-        own = [p for p in student if p.sheet == sheet] or [p for p in student if not p.sheet]
-        for paper in own:
-            form = RETURNED_AS.get(paper.sender.platform)
-            if form and (
-                found := re.match(form[0].format(paper.sender.id), paper.sender.submitted_as)
-            ):
-                names[found[0] + form[1]] = own
-                break
+    for files in _files(papers, sheet):
+        own = [paper for paper in files if paper.sheet == files[0].sheet]
+        for sender in [paper.sender for paper in own if paper.sender.platform in RETURNED_AS][:1]:
+            start, end = RETURNED_AS[sender.platform]
+            if found := re.match(start.format(sender.id), sender.submitted_as):
+                names[found[0] + end] = own
     return names
 
 
@@ -157,7 +159,7 @@ def _zip(names: dict[str, list[Paper]], fragments: Fragments, file: IO[bytes]) -
                 feedback(own, fragments)(page)
 
 
-def _files(papers: list[Paper], sheet: str) -> dict[str, list[Paper]]:
+def _files(papers: list[Paper], sheet: str) -> list[list[Paper]]:
     """All the files of each student who may have handed the sheet in. The one that counts is first.
 
     A file that could not be read names no sheet, so it may be this one.
@@ -165,7 +167,7 @@ def _files(papers: list[Paper], sheet: str) -> dict[str, list[Paper]]:
     files = defaultdict(list)
     for paper in sorted(papers, key=lambda p: (p.sheet != sheet, bool(p.sheet), not p.counts)):
         files[paper.student].append(paper)
-    return {student: own for student, own in files.items() if own[0].sheet in (sheet, "")}
+    return [own for own in files.values() if own[0].sheet in (sheet, "")]
 
 
 def _index(roster: Roster) -> dict[tuple[str, str], set[Person]]:

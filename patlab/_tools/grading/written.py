@@ -60,7 +60,7 @@ def merge_marks(path: Path, papers: list[Paper], markers: Sequence[Path] = ()) -
     rows: list[Row] = []
     groups: dict[tuple[str, ...], Row] = {}
     for index, (paper, essay) in sorted(enumerate(pairs), key=lambda each: each[0] not in found):
-        shared = paper.sender.group, paper.sheet, essay.question, _key(paper, essay)[2]
+        shared = paper.sender.group, paper.sheet, essay.question, *_key(paper, essay)[2:]
         if index in found or not (paper.sender.group and shared in groups):
             typed = found.get(index) or _replaced(versions[paper.student, paper.sheet], essay, old)
             rows.append(row := _row(paper, essay, typed))
@@ -91,7 +91,7 @@ def _take_in(marker: Path, rows: list[Row]) -> Iterator[str]:
         row = by_key.get(theirs["key"]) or by_words.get(_part(theirs, 1))
         if not given:
             continue
-        if not row:
+        if not row or not _same_pictures(row, theirs["key"].split("-")):
             rows.append({name: theirs.get(name, "") for name in COLUMNS})
             yield f"{marker.name}: {_whose(theirs)} matches no listed answer. The row is kept."
             continue
@@ -123,8 +123,9 @@ def _match(pairs: list[tuple[Paper, Essay]], rows: list[Row]) -> tuple[dict[int,
         for row in sorted(rows, key=lambda row: bool(row["mark"])):
             waiting[tuple(_part(row, n) for n in parts)].append(row)
         for index, key in enumerate(keys):
-            if index not in found and (same := waiting[tuple(key[n] for n in parts)]):
-                found[index] = same.pop()
+            same = waiting[tuple(key[n] for n in parts)]
+            if index not in found and (fits := [r for r in same if _same_pictures(r, key)]):
+                found[index] = same.pop(same.index(fits[-1]))
         taken = set(map(id, found.values()))
         rows = [row for row in rows if id(row) not in taken]
     return found, rows
@@ -149,7 +150,7 @@ def _row(paper: Paper, essay: Essay, typed: Row) -> Row:
         "question": essay.question,
         "answer": essay.cell,
         "max_points": essay.max_points,
-        "note": typed["note"] if lasting else "" if essay.cell else "no answer",
+        "note": typed["note"] if lasting else "" if essay.is_answered else "no answer",
         "file": paper.file,
         "key": "-".join(_key(paper, essay)),
     }
@@ -171,14 +172,19 @@ def _whose(row: Row) -> str:
 
 
 def _key(paper: Paper, essay: Essay) -> list[str]:
-    """Digests of the place, of the student's words there, and of the words alone.
+    """Digests of the place, of the student's words there, of the words, and of the whole answer.
 
     A spreadsheet rewrites names that look like numbers or dates, but it leaves these be.
     """
     question = [paper.sheet, essay.question]
-    words = [essay.text, essay.digest] if essay.beyond else [essay.text]
-    parts = [[paper.file, *question], [paper.student, *question, *words], words]
+    parts = [[paper.file, *question], [paper.student, *question, essay.text], [essay.text]]
+    parts += [[essay.digest]] if essay.digest else []  # format 1 knew only the words
     return [f"k{digest(ascii(part).encode())[:10]}" for part in parts]
+
+
+def _same_pictures(row: Row, key: list[str]) -> bool:
+    """Whether what lies beyond the words agrees, as far as both keys tell."""
+    return all(ours == theirs for ours, theirs in zip(row["key"].split("-")[3:], key[3:]))
 
 
 def _part(row: Row, number: int) -> str:
