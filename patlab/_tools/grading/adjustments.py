@@ -11,9 +11,8 @@ from pathlib import Path
 
 from patlab._core.errors import UserError
 from patlab._core.files import write_whole
-from patlab._tools.grading.papers import GRADED, Adjustment, Essay, Paper
+from patlab._tools.grading.papers import GRADED, Adjustment, Paper
 from patlab._tools.grading.spreadsheets import from_csv, to_csv, to_number
-from patlab._tools.marking import Mark
 
 CHOICES = ["file", "counts", "student"]
 ADJUSTMENTS = ["student", "sheet", "question", "mark", "add", "reason"]
@@ -81,8 +80,7 @@ def adjust(path: Path, papers: list[Paper]) -> list[str]:
             )
             continue
         paper = named[0]
-        answers: list[Mark | Essay] = [*paper.marks, *paper.essays]
-        most = {answer.question: answer.max_points for answer in answers}
+        most = {answer.question: answer.max_points for answer in paper.answers}
         if question and question not in most:
             raise UserError(f"{where}: the questions are {', '.join(most)}.")
         if question and not 0 <= points <= most[question]:

@@ -86,6 +86,13 @@ class Paper:
     def sheet_was_run(self) -> bool:
         return self.status in (GRADED, NOT_ATTEMPTED)
 
+    @property
+    def answers(self) -> list[Mark | Essay]:
+        """The checked and the written, in the order of the sheet."""
+        place = {question: n for n, question in enumerate(self.titles)}
+        answers: list[Mark | Essay] = [*self.marks, *self.essays]
+        return sorted(answers, key=lambda answer: place.get(answer.question, 0))
+
     def title(self, question: str) -> str:
         return self.titles.get(question, question)
 

@@ -21,7 +21,7 @@ INLINE_PICTURE = re.compile(r"data:(image/[\w+]+);base64,([\w+/=]+)")  # as Cola
 # As in Jupyter, formulas are taken out first, or Markdown would read their *, - and |.
 FORMULA = re.compile(
     r"""
-    (?P<ticks>`+).*?(?P=ticks) | \\\$
+    (?P<ticks>`++).*?(?P=ticks) | \\\$
     | \$\$(?P<block>[^$]+(?:\$[^$]+)*?)\$\$
     | \$(?P<inline>(?:\\.|(?!\n\s*\n)[^$\\])+)\$
     | (?P<environment>\\begin(?P<name>\{\w+\*?\}).{0,5000}?\\end(?P=name))

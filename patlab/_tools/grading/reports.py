@@ -71,7 +71,10 @@ def _replace(ledger: Ledger, name: str, content: bytes | Writer) -> Iterator[str
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("wb") as file:
-            file.write(content) if isinstance(content, bytes) else content(file)
+            if isinstance(content, bytes):
+                file.write(content)
+            else:
+                content(file)
         old, new = _digest(path), _digest(draft)
         if old not in (new, ledger.written.get(name)) and ledger.is_edited(name, b""):
             names = (path.with_stem(f"{path.stem}-edited-{n}") for n in itertools.count(1))
@@ -80,6 +83,8 @@ def _replace(ledger: Ledger, name: str, content: bytes | Writer) -> Iterator[str
         if old != new:
             draft.replace(path)
         ledger.written[name] = new
+    except OSError as error:  # as when Excel holds the file open: name the file, not the draft
+        raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 
@@ -96,18 +101,18 @@ def _page(template: str, **values: Any) -> Writer:
     return lambda file: stream(**values).dump(file, "utf-8", "replace")
 
 
-def _tally(papers: list[Paper]) -> dict[str, list[tuple[str, Counter[str], Counter[str]]]]:
+def _tally(papers: list[Paper]) -> dict[str, list[tuple[str, str, Counter[str], Counter[str]]]]:
     """For each sheet, its questions from the hardest, with counts of outcomes and of hints."""
     tally: dict[str, dict[str, Any]] = defaultdict(dict)
     for paper in papers:
         for mark in paper.marks:
-            entry = paper.title(mark.question), Counter[str](), Counter[str]()
-            _, statuses, hints = tally[paper.sheet].setdefault(mark.question, entry)
+            entry = mark.question, paper.title(mark.question), Counter[str](), Counter[str]()
+            *_, statuses, hints = tally[paper.sheet].setdefault(mark.question, entry)
             statuses[mark.status] += 1
             if mark.status == FAILED:
                 hints[mark.message.rpartition("\n")[2]] += 1
     return {
-        sheet: sorted(each.values(), key=lambda q: q[1][PASSED]) for sheet, each in tally.items()
+        sheet: sorted(each.values(), key=lambda q: q[2][PASSED]) for sheet, each in tally.items()
     }
 
 

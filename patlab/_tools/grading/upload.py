@@ -18,7 +18,7 @@ from patlab._tools.grading.roster import Person, Roster, number
 from patlab._tools.grading.students import BRIGHTSPACE, CANVAS, MOODLE
 from patlab._tools.ledger import Ledger
 
-HEADINGS = UNMATCHED, AMBIGUOUS, UNMARKED, MISSING, BY_NAME, REPLACED, ABOVE = (
+HEADINGS = UNMATCHED, AMBIGUOUS, UNMARKED, MISSING, BY_NAME, REPLACED, ABOVE, FEWER = (
     "Unmatched (graded, but in no row)",
     "Ambiguous (cell unchanged)",
     "Unmarked (cell unchanged)",
@@ -26,6 +26,7 @@ HEADINGS = UNMATCHED, AMBIGUOUS, UNMARKED, MISSING, BY_NAME, REPLACED, ABOVE = (
     "Matched by name, since the file did not come from the platform",
     "Replaced",
     "Above the column's maximum (Moodle skips these)",
+    "Out of fewer points, from another edition of the sheet",
 )
 # The part of a submission's name that a platform reads, and what follows it in the feedback's.
 RETURNED_AS = {
@@ -81,14 +82,14 @@ def _choose(sheet: str | None, sheets: Collection[str]) -> str:
 def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[str]]:
     """The roster with each finished total in it, and what the instructor should know."""
     lists: dict[str, list[str]] = {heading: [] for heading in HEADINGS}
-    marks, maxima = {}, set()
+    marks, maxima = {}, {}
     for person, paper in _match(roster, papers, sheet, lists):
         if paper.total is None:
             why = "written answers" if paper.counts else f"{paper.file}. {paper.note}"
             lists[UNMARKED].append(f"{person.label}: {why}")
             continue
         marks[person] = mark = float(f"{paper.total:g}")  # as the gradebook rounds it
-        maxima.add(paper.max_total)
+        maxima[person] = float(f"{paper.max_total:g}")
         if paper.sender.platform != roster.platform:
             lists[BY_NAME].append(f"{person.label}: {paper.file}")
         if person.mark and number(person.mark) != mark:
@@ -98,10 +99,11 @@ def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[s
 
     count = f"{len(marks)} of {len(roster.people)} students"
     lines = [f"Its column {roster.title!r} has the total of {sheet} for {count}."]
-    if roster.maximum is not None and maxima - {roster.maximum}:
-        most = " or ".join(f"{maximum:g}" for maximum in sorted(maxima))
+    most = max(maxima.values(), default=roster.maximum or 0)
+    lists[FEWER] = [f"{p.label}: {marks[p]:g} of {maxima[p]:g}" for p in marks if maxima[p] < most]
+    if roster.maximum not in (None, most):
         lines.append(
-            f"The column is out of {roster.maximum:g}, but the sheet is out of {most}. "
+            f"The column is out of {roster.maximum:g}, but the sheet is out of {most:g}. "
             "The marks are not scaled."
         )
     for heading, entries in lists.items():

@@ -100,6 +100,7 @@ def test_whoever_gets_no_mark_is_listed_and_keeps_their_cell(tmp_path):
         paper("mail, by", "", 5, platform=""),
         paper("absent", "99"),  # a namesake with another id
     ]
+    papers[0].essays[0].max_points = 4
     content, lines = fill(roster(tmp_path, table), papers, "s")
     cells = [line.rpartition(",")[2] for line in content.decode().splitlines()[2:]]
     assert cells == ["3.00", "9", "0", *["3.00"] * 5, "5"]
@@ -108,7 +109,7 @@ def test_whoever_gets_no_mark_is_listed_and_keeps_their_cell(tmp_path):
         *["Unmatched", "  absent 99", "Ambiguous", "  Twin A", "  Twin A"],
         *["Unmarked", "  waiting", "  broken", "Missing", "  absent"],
         *["Matched by name", "  By Mail", "Replaced", "  other", "  zero", "  By Mail"],
-        *["Above the column's maximum", "  other"],
+        *["Above the column's maximum", "  other", "Out of fewer points", "  same"],
     ]
 
 
