@@ -5,6 +5,7 @@ written, quotes and all, so that everything outside the column goes back byte fo
 """
 
 import codecs
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class Person:
     row: int
     id: str
     label: str
-    names: tuple[str, ...]  # the cells that say who it is
+    names: tuple[str, ...]  # each whole name, user name or number that the row gives
     mark: str
 
 
@@ -168,19 +169,22 @@ def _people(
         raise UserError("It lacks the students' names. Export it with Last Name and First Name.")
     people = []
     for i, row in rows.items():
-        names = row[:leading]
+        cells = row[:leading]
+        # A first and a last name are neighbours, and neither is enough alone.
+        pairs = list(map(" ".join, itertools.pairwise(cells)))
         if platform == CANVAS:
             key = _position("ID", header, 1)
-            id, label = row[key], f"{' '.join(row[:key])} ({row[key]})"
+            id, name = row[key], " ".join(row[:key])
+            label, names = f"{name} ({id})", [name, *cells[key:]]
         elif platform == BLACKBOARD:
             id = row[_position("Username", header, 2)]
-            label = f"{row[1]} {row[0]} ({id})"
+            label, names = f"{row[1]} {row[0]} ({id})", [*pairs[:1], id]
         elif platform == MOODLE:
-            id, names = re.sub(r"\D", "", row[0]), row[1:2]
-            label = f"{row[1]} ({id})"
-        else:
-            id, label = "", " ".join(names[:4])
+            id = re.sub(r"\D", "", row[0])
+            label, names = f"{row[1]} ({id})", [row[1]]
+        else:  # Brightspace puts # before a number and a user name
+            id, label = "", " ".join(cells[:4])
+            names = pairs + [cell[1:] for cell in cells if cell.startswith("#")]
         if id or platform != CANVAS:
-            names = [name.lstrip("#") for name in names]  # Brightspace puts one before each key
             people.append(Person(i, id, label, tuple(names), row[column]))
     return people

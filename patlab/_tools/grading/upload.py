@@ -1,6 +1,5 @@
 """Marks and feedback for one sheet, in the forms that a learning platform takes back."""
 
-import itertools
 import re
 import unicodedata
 import zipfile
@@ -147,9 +146,10 @@ def _feedback_names(papers: list[Paper], sheet: str) -> dict[str, list[Paper]]:
     names = {}
     for files in _files(papers, sheet):
         own = [paper for paper in files if paper.sheet == files[0].sheet]
-        for sender in [paper.sender for paper in own if paper.sender.platform in RETURNED_AS][:1]:
-            start, end = RETURNED_AS[sender.platform]
-            if found := re.match(start.format(sender.id), sender.submitted_as):
+        senders = [paper.sender for paper in own if paper.sender.platform in RETURNED_AS]
+        if len({sender.id for sender in senders}) == 1:  # or one would read the other's work
+            start, end = RETURNED_AS[senders[0].platform]
+            if found := re.match(start.format(senders[0].id), senders[0].submitted_as):
                 names[found[0] + end] = own
     return names
 
@@ -173,11 +173,11 @@ def _files(papers: list[Paper], sheet: str) -> list[list[Paper]]:
 
 
 def _index(roster: Roster) -> dict[tuple[str, str], set[Person]]:
-    """The people by id, and by each cell or pair of neighbouring cells that may be their name."""
+    """The people by id and by name."""
     index = defaultdict(set)
     for person in roster.people:
         index["id", person.id.casefold()].add(person)
-        for name in [*person.names, *map(" ".join, itertools.pairwise(person.names))]:
+        for name in person.names:
             if _words(name):
                 index["name", _words(name)].add(person)
     return index

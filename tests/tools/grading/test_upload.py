@@ -122,6 +122,12 @@ def test_two_students_never_compete_for_one_row(tmp_path):
     assert fill(roster(tmp_path, table), papers, "s")[0].decode().count(",7.5,") == 2
 
 
+@pytest.mark.parametrize("table", [BLACKBOARD, BRIGHTSPACE], ids=["blackboard", "brightspace"])
+def test_half_a_name_is_no_match(tmp_path, table):
+    content, lines = fill(roster(tmp_path, table), [paper("É", "", platform="")], "s")
+    assert content.decode() == table and lines[1].startswith("Unmatched")
+
+
 def test_the_worksheet_of_another_moodle_assignment_gets_no_mark(tmp_path):
     papers = [paper(platform="moodle", sheet="t"), paper(id="7", platform="moodle")]
     papers[0].student = papers[1].student = "Student É"
