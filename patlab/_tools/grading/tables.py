@@ -1,13 +1,13 @@
 """The reports that a spreadsheet opens."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 from patlab._core.errors import UserError
-from patlab._tools.grading.papers import GRADED, Essay, Paper
+from patlab._tools.grading.papers import GRADED, Paper
 from patlab._tools.grading.spreadsheets import from_csv, to_csv, to_number
 from patlab._tools.grading.students import MOODLE
+from patlab._tools.grading.written import recovered
 from patlab._tools.marking import Mark
 
 WHO = ["file", "student", "sheet"]
@@ -115,14 +115,13 @@ def read_tables(out: Path) -> list[Paper]:
         passed_over = paper.sheet_was_run and row.get("counts") == "no"  # decided on each run
         paper.note = "" if passed_over else row.get("note", "")
     written = reversed(rows("written.csv", "question", "answer"))  # those that count come first
-    answers = {(row["file"], row["sheet"], row["question"]): row["answer"] for row in written}
+    answers = {(row["file"], row["sheet"], row["question"]): row for row in written}
     for row in rows("questions.csv", "question", "status", "points", "max_points", "message"):
         paper, question, status = paper_of(row, GRADED), row["question"], row["status"]
         most = to_number(row["max_points"]) or 0
         if status in ("marked", "unmarked"):
-            text = answers.get((paper.file, paper.sheet, question), "")
-            text = re.sub(r"^\[See written\.html for .*\n?", "", text)
-            paper.essays.append(Essay(question, most, text))
+            answer = answers.get((paper.file, paper.sheet, question), {})
+            paper.essays.append(recovered(answer, question, most))
         else:
             points = to_number(row["points"]) or 0
             paper.marks.append(Mark(question, status, most, row["message"], points))

@@ -1,5 +1,6 @@
 """written.csv, in which written answers are marked. No row with a mark is ever dropped."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -80,6 +81,14 @@ def merge_marks(path: Path, papers: list[Paper], markers: Sequence[Path] = ()) -
     # The byte order mark is how Excel learns that the text is UTF-8.
     write_whole(path, "\ufeff" + to_csv(columns, rows, separator))
     return notices
+
+
+def recovered(row: Row, question: str, max_points: float) -> Essay:
+    """A written answer, as far as its row tells."""
+    text = row.get("answer", "")
+    pointer = re.match(r"\[See written\.html for (.*)\.\]\s*", text)
+    beyond, text = (pointer[1], text[pointer.end() :]) if pointer else ("", text)
+    return Essay(question, max_points, text, beyond=beyond, digest=_part(row, 3)[1:])
 
 
 def _take_in(marker: Path, rows: list[Row]) -> Iterator[str]:
@@ -178,8 +187,8 @@ def _key(paper: Paper, essay: Essay) -> list[str]:
     """
     question = [paper.sheet, essay.question]
     parts = [[paper.file, *question], [paper.student, *question, essay.text], [essay.text]]
-    parts += [[essay.digest]] if essay.digest else []  # format 1 knew only the words
-    return [f"k{digest(ascii(part).encode())[:10]}" for part in parts]
+    key = [f"k{digest(ascii(part).encode())[:10]}" for part in parts]
+    return [*key, f"k{essay.digest}"] if essay.digest else key  # format 1 knew only the words
 
 
 def _same_pictures(row: Row, key: list[str]) -> bool:
@@ -188,4 +197,4 @@ def _same_pictures(row: Row, key: list[str]) -> bool:
 
 
 def _part(row: Row, number: int) -> str:
-    return [*row["key"].split("-"), "", ""][number]
+    return [*row.get("key", "").split("-"), "", "", ""][number]
