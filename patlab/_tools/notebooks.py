@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import nbformat
 
 from patlab._core.errors import UserError
-from patlab._core.files import shipped_course as shipped_course
 from patlab._core.files import write_whole
 
 Notebook: TypeAlias = Any  # nbformat's nodes are dicts with attribute access

@@ -124,7 +124,8 @@ def _audit_checks(report: Report, timeout: float, mutate: bool) -> None:
     """Look for hints that cannot be told apart and, if asked, try the model answers' mutants."""
     solution = read_solution(report.path)
     checks = {question.position: question for question in questions(solution)}
-    with Runner(report.path.resolve().parent, timeout) as runner:
+    data = sheet_data(solution, report.path.parent)
+    with workspace(data, {}) as folder, Runner(folder, timeout) as runner:
         for index, cell in enumerate(solution.cells[: max(checks, default=-1) + 1]):
             if index in checks:
                 name = grading(cell)["grade_id"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from patlab._core.errors import UserError
+from patlab._core.files import shipped_course
 from patlab._tools.ledger import visible_files
 from patlab._tools.markers import regions
 from patlab._tools.notebooks import (
@@ -15,7 +16,6 @@ from patlab._tools.notebooks import (
     fingerprint,
     notebooks_in,
     read_notebook,
-    shipped_course,
     stamp,
 )
 from patlab._tools.sheets import blank_sheet, exercise_path, is_blank_sheet, read_solution

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from patlab._core.errors import UserError
+from patlab._core.files import shipped_course
 from patlab._tools.ledger import Ledger, digest, visible_files
 from patlab._tools.notebooks import (
     STUDENTS_COPY,
     notebooks_in,
     read_notebook,
     serialise,
-    shipped_course,
 )
 from patlab._tools.publishing.colab import adapt, check_url, github_repository
 from patlab._tools.publishing.data import choose_data, used_data

@@ -5,14 +5,13 @@ from itertools import count
 from pathlib import Path
 
 from patlab._core.errors import UserError
-from patlab._core.files import write_whole
+from patlab._core.files import shipped_course, write_whole
 from patlab._tools.ledger import Ledger, digest, visible_files
 from patlab._tools.notebooks import (
     Notebook,
     fingerprint,
     parse_notebook,
     serialise,
-    shipped_course,
     stamp,
 )
 from patlab._tools.publishing.editions import (
