@@ -11,6 +11,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from numbers import Real
 from typing import Any, TypeAlias
 from unittest.mock import patch
 
@@ -24,11 +25,13 @@ HIDDEN_REPEATS = 40  # inputs on which a mutant must be right, to count as chang
 MUTANT = "<mutant>"
 
 
-def report(namespace: Namespace, answers: list[str], visible: str, whole: str) -> None:
+def report(
+    namespace: Namespace, answers: list[str], visible: str, whole: str, points: float
+) -> None:
     """Print, as JSON, the check's ambiguous hints, and what it says of the answers' mutants."""
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         faults = list(ambiguities(namespace, visible))
-        found = [m for answer in answers for m in try_mutants(namespace, answer, visible, whole)]
+        found = [m for a in answers for m in try_mutants(namespace, a, visible, whole, points)]
     print(json.dumps({"faults": faults, "mutants": found}))
 
 
@@ -59,7 +62,7 @@ def _is_taken_for(value: Any, expected: Any, options: dict[str, Any]) -> bool:
 
 
 def try_mutants(
-    namespace: Namespace, answer: str, visible: str, whole: str
+    namespace: Namespace, answer: str, visible: str, whole: str, points: float = 0
 ) -> Iterator[tuple[str, str]]:
     """Each mutant that runs, and whether the visible check REFUSED it, MISSED what the hidden
     tests see, or it gave the SAME results as the model answer in all the tests."""
@@ -73,10 +76,10 @@ def try_mutants(
     for description, mutant in _mutants_of(answer):
         with patch.dict(namespace, _first_result_only=_first_result_only):
             with _time_limit(patience):
-                error = _outcome(namespace, mutant, visible)
+                error = _outcome(namespace, mutant, visible, points=points)
             if error is None:
                 with patch("patlab.course.Hidden", more_repeats), _time_limit(20 * patience):
-                    differs = _outcome(namespace, mutant, whole)
+                    differs = _outcome(namespace, mutant, whole, points=points)
                 yield description, MISSED if differs else SAME
             elif isinstance(error, AssertionError) and "your code raised" not in str(error):
                 yield description, REFUSED
@@ -105,15 +108,27 @@ def _first_result_only(function: Callable[..., Any]) -> Callable[..., Any]:
     return constant
 
 
-def _outcome(namespace: Namespace, *sources: str) -> Exception | None:
+def _outcome(namespace: Namespace, *sources: str, points: float = 0) -> Exception | None:
     """The error that running these cells ends in. The namespace is left as it was."""
     with patch.dict(namespace):
         try:
             for source in sources:
-                exec(compile(source, MUTANT, "exec"), namespace)
+                value = _run(source, namespace)
         except Exception as error:
             return error
-    return None
+    is_partial = isinstance(value, Real) and type(value) is not bool and 0 <= float(value) < points
+    return AssertionError("partial credit") if is_partial else None
+
+
+def _run(source: str, namespace: Namespace) -> Any:
+    """Run a cell, and return its last value."""
+    tree = ast.parse(source)
+    last = tree.body[-1] if tree.body and not source.rstrip().endswith(";") else None
+    if isinstance(last, ast.Expr):
+        tree.body.pop()
+    exec(compile(tree, MUTANT, "exec"), namespace)
+    if isinstance(last, ast.Expr):
+        return eval(compile(ast.Expression(last.value), MUTANT, "eval"), namespace)
 
 
 @contextlib.contextmanager

@@ -130,7 +130,7 @@ def _audit_checks(report: Report, timeout: float, mutate: bool) -> None:
             if index in checks:
                 name = grading(cell)["grade_id"]
                 answers = [solution.cells[i].source for i in checks[index].answers if mutate]
-                job = (answers, student_source(cell), cell.source)
+                job = (answers, student_source(cell), cell.source, checks[index].points)
                 result = runner.run(AUDIT.format(job), replay=False)
                 if result.fault:
                     report.faults.append(f"{name}: its check could not be tested: {result.fault}")

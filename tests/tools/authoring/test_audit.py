@@ -55,6 +55,11 @@ def test_a_mutant_is_refused_missed_or_the_same_and_one_that_hangs_is_left_out()
     assert "line 4: n += 1 → n -= 1" not in found and namespace == {}
 
 
+def test_a_mutant_that_earns_only_partial_credit_is_wrong():
+    found = dict(audit.try_mutants({}, "x = 2", "x > 0", "3.0 if x == 2 else 1.5", points=3))
+    assert found == {"line 1: 2 → 3": audit.MISSED, "line 1: 2 → 1": audit.MISSED}
+
+
 def test_verify_reports_survivors_and_ambiguous_hints(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     sheet = solution()
