@@ -171,10 +171,35 @@ def test_smoothing_is_the_only_difference_from_scikit_learn(lecture):
     assert learners.QuadraticDiscriminantAnalysis().reg_param == 0.03
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    fees, wrong = sheet.variables["fees"], np.array(sheet.variables["wrong"])
-    assert (wrong[fees < 1e-3] > 5 * fees[fees < 1e-3]).all()
-    assert wrong[0] < wrong[-1] / 2
+def test_the_sheets_answers_on_paper(sheet):
+    p = sheet.variables["posteriors"](np.log([[0.1, 0.5, 0.25]]), np.array([0.5, 0.3, 0.2]))
+    assert np.allclose(p, [[0.2, 0.6, 0.2]])
+    loss = np.vstack([1 - np.eye(3), np.full(3, 0.3)])
+    assert sheet.variables["cheapest_action"](p, loss) == [3]
+
+    X, y = np.c_[[1, 3, 3, 3, 7, 7]], np.array([0, 0, 1, 1, 1, 1])
+    queries = np.c_[[3, -1, 1, -4]]
+    qda, lda = (sheet.variables["gaussian_posteriors"](X, y, queries, gamma) for gamma in (0, 1))
+    assert np.allclose(qda[:2], 0.5) and qda[2:].argmax(axis=1).tolist() == [0, 1]
+    joint = norm.pdf(queries, [2, 5], np.sqrt(3)) * [1, 2]
+    assert np.allclose(lda, joint / joint.sum(axis=1, keepdims=True))
+    assert lda[0].round(3).tolist() == [0.452, 0.548]
 
 
-ASSEMBLING = ["read_or_refer"]
+@pytest.mark.parametrize("seed", range(8))
+def test_the_sheets_best_classifier_lies_between_qda_and_lda(sheet, seed):
+    training, test = sheet.variables["wine_errors"](seed)
+    assert training.max() < 0.005
+    assert test[0] > 2 * test[1:].max() and test.min() < test[-1]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed):
+    fees, trial = sheet.variables["fees"], sheet.variables["trial"]
+    for decide in ("cheapest_action", "clerk_rule"):
+        referred, wrong = trial(sheet.variables[decide], seed)
+        assert (wrong[fees < 1e-3] > 5 * fees[fees < 1e-3]).all()
+        assert wrong[0] < wrong[-1] / 2 and referred[0] < 0.5
+
+
+ASSEMBLING = ["gaussian_posteriors", "read_or_refer"]
