@@ -165,9 +165,34 @@ def test_the_order_on_real_data_holds_for_another_split(lecture):
     assert all(errors[-1] < errors.min() + 0.005 for errors in lecture.real_errors.values())
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    assert min(sheet.variables["bagging"]) > 0.28
-    assert max(sheet.variables["boosting"][4:]) < 0.1
+def test_the_sheets_answers_on_paper(sheet):
+    gains = map(sheet.variables["gini_gain"], np.array([[[3, 1], [1, 3]], [[2, 4], [2, 0]]]))
+    assert list(gains) == pytest.approx([1 / 8, 1 / 6])
+
+    y, f = np.array([1, -1, 1, -1]), np.log([2, 1 / 2, 1, 2])
+    assert np.allclose(np.exp(-y * f) / 4, [1 / 8, 1 / 8, 1 / 4, 1 / 2])
+    answers = y * np.array([[1, 1, 1, -1], [-1, -1, 1, 1]])
+    best, alpha, f = sheet.variables["boosting_round"](answers, y, f)
+    assert (best, round(alpha, 2)) == (1, 0.55)
+    assert np.average(answers[best] != y, weights=np.exp(-y * f)) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sheets_boosting_lowers_the_loss_in_every_round(sheet, seed):
+    loss, test, training = sheet.variables["boosted_moons"](seed)[-1].values()
+    assert (np.diff(loss) < 0).all() and (training < loss).all() and np.diff(training).max() > 0
+    assert test[-1] < test[0] / 2 and abs(test[-1] - test[49]) < 0.02
+
+
+def test_the_sheets_experiment_supports_the_model_answer(sheet):
+    bagging, boosting = np.stack([sheet.variables["cross_validated"](s) for s in range(3)], axis=1)
+    out_of_bag = np.array([sheet.variables["out_of_bag_curve"](s) for s in range(3)])
+    assert boosting[:, 3:].max() < 0.1
+    for errors in (bagging, out_of_bag):
+        assert (errors[:, 3:] > boosting[:, 3:]).all()
+        assert np.median(errors) == pytest.approx(1 / 3, abs=0.06)
+    deeper, _ = sheet.variables["cross_validated"](0, depth=2)
+    assert deeper[-1] < 0.1
 
 
 ASSEMBLING = ["bagged_error"]
