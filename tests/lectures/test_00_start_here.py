@@ -74,10 +74,10 @@ def test_the_diagram_gives_the_shapes_in_the_pipeline(lecture):
     assert lecture.upper[3].endswith("{} × {}".format(*lecture.classify.prototypes_.shape))
 
 
-def test_the_messages_that_are_quoted_are_those_that_a_student_gets(prose, sheet):
+def test_the_quoted_messages_are_those_that_the_sheet_gives(prose, sheet):
     with pytest.raises(NotAttempted) as blank:
-        sheet.submit("class_mean", "def class_mean(X, y, label): raise NotImplementedError()")
-    wrong = sheet.submit("class_mean", "def class_mean(X, y, c): return X[y == c].mean(axis=1)")
+        sheet.submit("city_block", "def city_block(X, x): raise NotImplementedError()")
+    wrong = sheet.submit("city_block", "def city_block(X, x): return np.abs(X - x).sum(axis=0)")
     assert f"```text\n{blank.value}\n\n{wrong}\n\n" in prose
 
 
@@ -122,10 +122,28 @@ def test_the_claims_on_digits_hold_for_other_splits(lecture, seed):
     assert pipeline.score(X_test, y_test) > reader.score(X_test, y_test) - 0.025
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    once, twice, tested = (sheet.variables[name] for name in ("once", "twice", "tested"))
-    assert twice[0] == 0 and tested[0] == max(tested) == pytest.approx(0.3, abs=0.02)
-    assert once[0] == max(once)
+def test_the_sheets_answers_on_paper(sheet):
+    city_block, vote = sheet.variables["city_block"], sheet.variables["vote"]
+    distances = city_block(np.array([[4, 3], [2, 4], [8, 3], [1, 5], [0, 6]]), np.array([2, 1]))
+    assert distances.tolist() == [4, 3, 8, 5, 7]
+    assert [vote(distances, np.array([1, 7, 4, 1, 4]), k) for k in (1, 3)] == [7, 1]
+    X, y = np.array([[0], [1], [3], [7], [9]]), np.array([-1, -1, 1, 1, 1])
+    assert sheet.variables["leave_one_out"](X, y, 1) == 0.2
 
 
-ASSEMBLING = ["leave_one_out"]
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sheets_classifier_knows_nine_penguins_in_ten(sheet, seed):
+    bills, species = sheet.variables["bills"], sheet.variables["species"]
+    X, X_test, y, y_test = train_test_split(bills, species, test_size=1 / 3, random_state=seed)
+    for k in (1, 15):
+        assert np.mean(sheet.variables["knn_classify"](X, y, X_test, k) == y_test) > 0.9
+
+
+@pytest.mark.parametrize(("seed", "validate"), list(enumerate(["leave_one_out", "ten_folds"] * 3)))
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, validate):
+    once, twice, tested = sheet.variables["trial"](sheet.variables[validate], seed)
+    assert twice[0] == 0 < min(twice[1:]) and once[0] > 0.2
+    assert min(tested[1:]) < tested[0] == pytest.approx(0.3, abs=0.06)
+
+
+ASSEMBLING = ["knn_classify", "leave_one_out"]
