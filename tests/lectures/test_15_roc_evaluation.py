@@ -127,10 +127,38 @@ def test_the_claims_on_real_data_hold_for_other_splits(lecture, seed):
     assert better.low > evaluation.auc_interval(y_test, weak).high
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    small, large = map(np.array, sheet.variables["hit_rates"].values())
-    assert 0.35 < np.mean(small < 0.9) < 0.65 and 0.35 < np.mean(large < 0.9) < 0.65
-    assert large.std() < 0.7 * small.std()
+def test_the_sheets_answers_on_paper(sheet):
+    y, scores = np.array([1, -1, 1, -1, -1]), np.array([9, 7, 4, 4, 2])
+    for weights in ([1, 2, 3, 4, 4], [1, 100, 3, 200, 200]):
+        a, h, area = sheet.variables["weighted_roc"](y, scores, np.array(weights))
+        np.testing.assert_allclose([a, h], [[0, 0, 0.2, 0.6, 1], [0, 0.25, 0.25, 1, 1]])
+        assert area == pytest.approx(0.7)
+    lowest = np.random.default_rng(0).random((20_000, 10)).min(axis=1)
+    assert np.mean(lowest > 0.1) == pytest.approx(0.35, abs=0.01)
+    assert 0.9**29 < 0.05 < 0.9**28
+
+
+def test_the_sheets_curve_depends_on_the_kinds_of_case_and_not_on_the_prevalence(sheet):
+    y, scores, radius = (sheet.variables[name] for name in ("truth", "concavity", "radius"))
+    clinic, benign, small = (
+        sheet.variables["weighted_roc"](y, scores, weights)
+        for weights in sheet.variables["populations"].values()
+    )
+    np.testing.assert_allclose(clinic[:2], benign[:2])
+    assert small[2] < clinic[2] - 0.02
+    assert scores[(y == 1) & (radius < 15)].mean() < scores[(y == 1) & (radius >= 15)].mean()
+
+
+@pytest.mark.parametrize(("seed", "measure"), list(enumerate(["delivered", "by_quantile"] * 2)))
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, measure):
+    small, small_all, large, large_more = (
+        sheet.variables["trials"](sheet.variables[measure], size, wanted, seed)
+        for size, wanted in [(50, 0.9), (50, 1.0), (250, 0.9), (250, 0.95)]
+    )
+    assert all(0.35 < np.mean(hits < 0.9) < 0.65 for hits in (small[0], large[0]))
+    assert large[0].std() < 0.7 * small[0].std()
+    assert np.mean(small_all[0] < 0.9) > 0.05 and 0.04 < np.mean(large_more[0] < 0.9) < 0.16
+    assert large[1].mean() < large_more[1].mean() < small_all[1].mean()
 
 
 ASSEMBLING = ["delivered"]
