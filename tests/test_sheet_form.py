@@ -123,3 +123,8 @@ def test_a_check_goes_beyond_one_case_and_names_nine_mistakes_in_ten(name, sheet
         assert sum("wrong" in answer for answer in own) >= 4, check.id
     wrong = [answer for _, answer in answers if "wrong" in answer]
     assert sum("hint" in answer for answer in wrong) >= 0.9 * len(wrong)
+
+
+def test_a_sheet_that_draws_uses_the_courses_style(sheet):
+    code = "\n".join(cell.source for cell in sheet.cells if cell.cell_type == "code")
+    assert "use_style()" in code or "panels(" not in code
