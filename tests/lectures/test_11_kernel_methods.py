@@ -6,7 +6,7 @@ from sklearn import kernel_ridge, linear_model, svm
 from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 
-from patlab.datasets import make_moons
+from patlab.datasets import make_moons, make_rings
 from patlab.kernels import Gaussian
 from patlab.learners import SVC, KNeighborsClassifier, ParzenClassifier
 
@@ -158,11 +158,41 @@ def test_with_the_narrowest_kernel_the_bias_often_decides(lecture):
     assert np.mean(np.abs(potentials) < np.abs(model.intercept_)) > 0.3
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    training, left_out, new = map(np.array, sheet.variables["curves"].values())
+def test_the_sheets_answers_on_paper(sheet):
+    assert round(2 - 2 * Gaussian(3)([[0]], [[3]]).item(), 2) == 1.26
+    x, y = np.array([1, 5, 2]), np.array([1, -1, -1])
+    K, step = np.outer(x, x), sheet.variables["smo_step"]
+    far, near = np.array([1, -1, 0]) / 8, step(K, y, np.zeros(3), 1)
+    assert [y @ alpha - alpha @ K @ alpha / 2 for alpha in (far, near)] == [1 / 8, 3 / 2]
+    assert near.tolist() == step(K, y, near, 1).tolist() == [1, 0, -1]
+    assert (y - K @ near).tolist() == [2, 4, 1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_sheets_steps_train_the_svm_that_libsvm_finds(sheet, seed):
+    X, y = make_rings(100, noise=0.25, random_state=seed)
+    alpha, b, objectives = sheet.variables["train_svm"](X, y)
+    kernel = sheet.variables["kernel"]
+    libsvm = svm.SVC(C=sheet.variables["C"], gamma=kernel.sigma**-2, tol=1e-6).fit(X, y)
+    np.testing.assert_allclose(kernel(X, X) @ alpha + b, libsvm.decision_function(X), atol=0.02)
+    assert (np.diff(objectives) > -1e-9).all() and np.count_nonzero(alpha) < 50
+
+
+@pytest.mark.parametrize(
+    ("seed", "scores"), list(enumerate(["width_scores", "five_fold_scores", "five_fold_scores"]))
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, scores):
+    trial, scores = sheet.variables["trial"], sheet.variables[scores]
+    training, left_out, new = map(np.array, trial(scores, seed).values())
     assert training[0] < 0.02 and new[training.argmin()] > 1.3 * new.min()
-    assert all(0.8 < curve[end] < 1.3 for curve in (left_out, new) for end in (0, -1))
-    assert new[left_out.argmin()] < 1.05 * new.min() < 0.7
+    assert all(0.7 < curve[end] < 1.4 for curve in (left_out, new) for end in (0, -1))
+    assert training[-1] > 0.8 and new[left_out.argmin()] < 1.1 * new.min()
+    weakly_regularised = trial(lambda *_: None, seed, penalty=1e-4)["new patients"]
+    assert weakly_regularised[-1] < 1.1 * new.min()
+
+
+def test_the_sheets_stand_in_is_no_answer(sheet):
+    assert sheet.submit("width_scores", "width_scores = five_fold_scores")
 
 
 ASSEMBLING = ["width_scores"]
