@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from patlab.learners import MLPClassifier
+from patlab.learners import LogisticRegression, MLPClassifier
 
 
 def test_the_case_by_hand(lecture):
@@ -111,9 +111,31 @@ def test_the_network_reads_digits_a_little_better_than_logistic_regression(lectu
     assert 0.5 < np.mean(linear - network) < 1.5
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    by_chance, by_design = sheet.variables["by_chance"], sheet.variables["by_design"]
-    assert by_chance[0] > 0.95 and by_chance[5] > 0.9 and by_design[5] < 0.5
+def test_the_sheets_answers_on_paper(sheet):
+    X, y = np.array([[2, 1]]), np.array([-1])
+    start = np.array([[1, -1], [1, 1]]), np.zeros(2), np.array([2, 1]), -6
+    moved = sheet.variables["fit_relu_network"](X, y, *start, 1, 1)
+    derivatives = [np.subtract(old, new).tolist() for old, new in zip(start, moved)]
+    assert derivatives == [[[2, 0], [1, 0]], [1, 0], [1.5, 0], 0.5]
+    x, w = np.array([[1, 2, 0]]), np.array([3, -2, 1])
+    changed = sheet.variables["worst_nudge"](x, y, w[:, None], np.zeros(1), np.ones(1), 0.25)
+    assert changed.tolist() == [[1.25, 1.75, 0.25]] and (x @ w, changed @ w) == (-1, 0.5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_sheets_network_is_nearly_linear_first_and_then_follows_the_moons(sheet, seed):
+    X, y, early = sheet.variables["train_on_moons"](seed, 20)
+    line = LogisticRegression(C=1000).fit(X, early(X))
+    assert line.score(X, early(X)) > 0.97 and 0.8 < np.mean(early(X) == y) < 0.93
+    X, y, late = sheet.variables["train_on_moons"](seed, 2000)
+    assert np.mean(late(X) == y) > 0.97
+
+
+@pytest.mark.parametrize(("seed", "change"), list(enumerate(["by_gradient", "by_trial"] * 2)))
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, change):
+    by_chance, by_design, _ = sheet.variables["trial"](sheet.variables[change], seed)
+    assert by_chance[0] > 0.95 and by_chance[2] > 0.9 and by_chance[-1] > 0.75
+    assert by_design[2] < 0.5 and by_design[-1] < 0.1
 
 
 ASSEMBLING = ["worst_nudge"]
