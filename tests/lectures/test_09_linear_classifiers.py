@@ -126,13 +126,40 @@ def test_the_claims_on_real_data(lecture):
     assert np.allclose(lecture.readers["Hebb's rule"].coef_[0], template)
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    X, y = sheet.variables["petals"], sheet.variables["codes"]
-    separate, together = np.transpose(sheet.variables["counts"])
-    assert np.mean(together < separate) >= 0.75
-    assert Perceptron().fit(X, y == 1).score(X, y == 1) < 0.7
+def test_the_sheets_answers_on_paper(sheet):
+    applicant, w = np.array([[1, 2]]), np.array([2, 1])
+    reached = sheet.variables["onto_boundary"](applicant, w, -14)
+    assert np.allclose(reached, [[5, 4]]) and round(np.linalg.norm(reached - applicant), 2) == 4.47
+
+    X, y = np.array([[2], [-2], [1], [3]]), np.array([1, -1, 1, -1])
+    last, mean = sheet.variables["averaged_perceptron"](X, y, 1)
+    assert last.tolist() == [-1, 0] and mean.tolist() == [1.25, 0.75] and not separable(X, y)
+    wrong = [np.flatnonzero(y * (w * X[:, 0] + b) <= 0).tolist() for w, b in (last, mean)]
+    assert wrong == [[0, 1, 2], [3]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_sheets_mean_weights_vary_less_and_err_less(sheet, seed):
+    X, y = sheet.variables["lengths"], sheet.variables["signs"]
+    assert not separable(X, y)
+    runs = sheet.variables["train_in_many_orders"](seed)
+    last, mean = (np.std(np.arctan2(W[:, 1], W[:, 0])) for W in runs)
+    assert last > 2 * mean
+    last, mean = (np.mean(y * (W[:, :2] @ X.T + W[:, 2:]) <= 0) for W in runs)
+    assert last > mean
+
+
+@pytest.mark.parametrize(
+    ("seed", "method"), list(enumerate(["competing_neurons", "logistic_neurons"] * 2))
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, method):
+    counts = sheet.variables["count_errors"](sheet.variables[method], seed)
+    separate, together, setosa, versicolor, virginica = map(np.median, counts.values())
+    assert together < 0.7 * separate and versicolor > 50 and max(setosa, virginica) < 10
+
+    X, middle = sheet.variables["petals"], sheet.variables["codes"] == 1
     squared = np.column_stack([X, X[:, 0] ** 2])
-    assert Perceptron().fit(squared, y == 1).score(squared, y == 1) > 0.9
+    assert Perceptron(random_state=seed).fit(squared, middle).score(squared, middle) > 0.9
 
 
 ASSEMBLING = []
