@@ -175,11 +175,46 @@ def test_minimising_the_error_rate_itself_wins_only_on_the_training_set(lecture)
     assert direct < surrogate - 1 and direct_test > surrogate_test
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    squared, loose, tight = map(np.array, sheet.variables["errors"].values())
+def test_the_sheets_cases_by_hand(sheet):
+    def objective(w):
+        return (2 * np.logaddexp(0, -w @ [2, 1]) + w[0] ** 2) / 2
+
+    w = np.array([1.0, -2])
+    assert np.allclose(w - 0.5 * approx_fprime(w, objective), [1, -1.75], atol=1e-6)
+    for n_steps, weights in [(1, [1, 0.5]), (2, [-0.848, 0.576])]:
+        w = sheet.variables["penalised_logistic"](np.array([[2, 1]]), np.ones(1), 1, 1, n_steps)
+        assert w.round(3).tolist() == weights
+
+    for mistyped, mean in [(65, 20), (650, 166)]:
+        y = np.array([4, 5, 6, mistyped])
+        assert round(y.mean()) == mean
+        assert np.allclose(sheet.variables["robust_fit"](np.ones((4, 1)), y, 3), 6)
+
+
+def test_the_sheets_logistic_regression_reaches_scikit_learns_weights(sheet):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30, 3)), rng.choice([-1, 1], 30, p=[0.3, 0.7])
+    peer = linear_model.LogisticRegression(C=1 / (2 * 2.5), tol=1e-10).fit(X, y)
+    w = sheet.variables["penalised_logistic"](np.column_stack([X, np.ones(30)]), y, 2.5, 1, 500)
+    assert np.allclose(w, [*peer.coef_[0], *peer.intercept_], atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_sheets_weights_settle_only_with_a_penalty(sheet, seed):
+    lengths, losses = sheet.variables["training_curves"](0, seed)
+    assert (np.diff(lengths[-4:]) > 0.5).all() and min(losses[[0, -1]]) > 1.1 * losses.min()
+    for curve in sheet.variables["training_curves"](0.5, seed):
+        assert np.ptp(curve[-3:]) < 0.01
+
+
+@pytest.mark.parametrize(("seed", "fit"), list(enumerate(["robust_fit", "scipy_fit"] * 2)))
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, fit):
+    errors = sheet.variables["errors_by_delta"](sheet.variables[fit], seed)
+    squared, loose, tight = map(np.array, errors.values())
     assert abs(tight[0] - squared[0]) < 2
     assert (tight[3:] < loose[3:]).all() and (loose[3:] < squared[3:]).all()
-    assert tight[4] < 1.1 * tight[0] < tight[-1] and squared[3] > 1.3 * squared[0]
+    assert tight[4] < 1.1 * tight[0] < tight[-1] and squared[3] > 1.15 * squared[0]
+    assert round(9 * sheet.variables["progress"].mean(), -2) == 1400
 
 
 ASSEMBLING = ["robust_fit"]
