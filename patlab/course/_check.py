@@ -204,7 +204,10 @@ class _Trial:
                 if self.agrees(got, wrong):
                     raise CheckFailed(self.name, seen, hint)
             hint = form_hint(got, case.expect) or case.hint or "Work this case out by hand."
-            unexplained = unexplained or CheckFailed(self.name, seen, hint)
+            # A value to compare with helps to find the mistake, unless it is the whole answer.
+            is_shown = case.given is not None and not callable(case.expect)
+            right = f"A right result is {brief(case.expect)}." if is_shown else ""
+            unexplained = unexplained or CheckFailed(self.name, seen, right, hint)
         if unexplained:
             raise unexplained
 

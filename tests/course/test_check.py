@@ -220,3 +220,8 @@ def test_a_worked_solution_is_shown_only_if_the_course_has_it(capsys):
     assert output.startswith("○ No worked solution") and "fuzzy_centers" in output
     show_solution(99, "fuzzy_centers")
     assert "def " not in capsys.readouterr().out
+
+
+def test_an_unknown_mistake_is_shown_the_right_result_unless_that_is_the_answer():
+    assert message(np.max, MEAN).splitlines()[2:] == ["  A right result is 3.", "  Add up."]
+    assert "417" not in message(5, Case(expect=417))
