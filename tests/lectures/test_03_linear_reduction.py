@@ -139,11 +139,44 @@ def test_the_claims_on_digits_hold_for_other_splits(lecture, split):
     assert error(PCA(45, whiten=True)) > error(PCA(45)) + 0.015
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    training, others = sheet.variables["errors"].T
-    assert 4 <= sheet.variables["sizes"][others.argmin()] <= 16
-    assert min(others[0], others[-1]) > 1.8 * others.min()
-    assert training[0] > 0.04 and training[-1] == 0
+def test_the_sheets_answers_on_paper(sheet):
+    covariance = np.array([[5, 2], [2, 2]])
+    square = np.array([[1, 1], [-1, -1], [1, -1], [-1, 1], [0, 0]])  # its covariance is I
+    X = square @ np.linalg.cholesky(covariance).T + [1, 2]
+    peer = decomposition.PCA().fit(X)
+    np.testing.assert_allclose(peer.explained_variance_, [6, 1])
+    np.testing.assert_allclose(peer.transform([[4, 6]]) ** 2, [[20, 5]])
+    np.testing.assert_allclose(sheet.variables["pca_rebuild"](X, np.array([[4, 6]]), 0.8), [[5, 4]])
+
+    classes = np.array([[[0, 0], [2, 2]], [[3, 0], [5, 2]]])
+    np.testing.assert_allclose(sum(np.cov(c.T, bias=True) for c in classes) / 2, np.ones((2, 2)))
+    assert (classes @ [1, -1]).tolist() == [[0, 0], [3, 3]]
+    classes = np.random.default_rng(0).normal(size=(2, 4, 10))
+    assert np.linalg.matrix_rank(sum(np.cov(c.T) for c in classes), tol=1e-9) == 8 - 2
 
 
-ASSEMBLING = []
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sheets_pca_reconstructs_new_digits(sheet, seed):
+    new, rebuilt = sheet.variables["rebuild_digits"](seed)
+    X, y = sheet.variables["digits"][new], sheet.variables["numerals"][new]
+    close, blurred, as_threes = rebuilt.values()
+    kept = [np.linalg.matrix_rank(R - R.mean(axis=0), tol=1e-6) for R in (close, blurred)]
+    assert abs(kept[0] - 21) <= 1 and abs(kept[1] - 5) <= 1
+    lost = [np.sum((X - R) ** 2, axis=1) / X.var(axis=0).sum() for R in rebuilt.values()]
+    assert lost[0].mean() < 0.12 and lost[1].mean() > 0.4
+    assert lost[2][y == 3].mean() < 0.15 < 0.4 < lost[2][y != 3].mean()
+    before, after = (np.linalg.norm(R - X[y == 3].mean(axis=0), axis=1) for R in (X, as_threes))
+    assert after[y != 3].mean() < 0.85 * before[y != 3].mean()
+
+
+@pytest.mark.parametrize(
+    ("seed", "project"), list(enumerate(["by_your_function", "by_the_package"] * 2))
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, project):
+    training, test = sheet.variables["error_curves"](sheet.variables[project], seed)
+    assert 4 <= sheet.variables["sizes"][test.argmin()] <= 16
+    assert min(test[0], test[-1]) > 1.5 * test.min() and test[2:6].max() < test.min() + 2
+    assert training[0] > 4 and training[-1] == 0
+
+
+ASSEMBLING = ["pca_rebuild"]
