@@ -4,7 +4,8 @@ from scipy.spatial.distance import cdist
 from sklearn import decomposition
 from sklearn.model_selection import train_test_split
 
-from patlab.kernels import Gaussian, Polynomial
+from patlab.datasets import make_rings
+from patlab.kernels import Gaussian, Linear, Polynomial
 from patlab.learners import KNeighborsClassifier
 from patlab.reduction import PCA, KernelFisherDiscriminant, KernelPCA
 
@@ -165,10 +166,39 @@ def test_mds_is_pca_and_tsne_keeps_neighbours(lecture):
     assert beside_its_class(lecture.by_mds) < 0.7 and beside_its_class(lecture.by_tsne) > 0.95
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    gap = np.abs(np.linalg.norm(sheet.variables["plane"], axis=1) - 1) < 0.15
-    linear, few, many = (accepted[gap].mean() for accepted in sheet.variables["accepted"])
-    assert min(linear, few) > 0.9 and many < 0.3
+def test_the_sheets_answers_on_paper(sheet):
+    K, K_new = np.array([[1, 0.5], [0.5, 1]]), np.array([[0.7, 0.3], [0, 0]])
+    peer = decomposition.KernelPCA(1, kernel="precomputed").fit(K)
+    np.testing.assert_allclose(peer.eigenvalues_, [0.5])
+    np.testing.assert_allclose(abs(peer.transform(K)), 0.5)
+    np.testing.assert_allclose(abs(peer.transform(K_new)), [[0.4], [0]], atol=1e-12)
+    centred = sheet.variables["centre_new"](K_new, K)
+    np.testing.assert_allclose(centred, [[0.2, -0.2], [0, 0]], atol=1e-12)
+    np.testing.assert_allclose(sheet.variables["distance_to_mean"](1, K_new, K), [0.75, 1.75])
+    np.testing.assert_allclose(sheet.variables["novelty"](1, K_new, K, 1), [0.59, 1.75])
 
 
-ASSEMBLING = ["novelty"]
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sheets_third_component_separates_new_rings(sheet, seed):
+    new, Z = sheet.variables["project_rings"](seed)
+    inner, outer = Z[new.y == 1], Z[new.y == -1]
+    separates = (inner.min(axis=0) > outer.max(axis=0)) | (outer.min(axis=0) > inner.max(axis=0))
+    assert separates.tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("seed", "route"), list(enumerate(["by_your_function", "by_a_feature_map"] * 2))
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, route):
+    errors_of, plane = sheet.variables[route], sheet.variables["plane"]
+    training, regions = sheet.variables["detect"](errors_of, seed)
+    between = np.abs(np.linalg.norm(plane, axis=1) - 1) < 0.15
+    linear, few, many = (accepted[between].mean() for accepted in regions)
+    assert min(linear, few) > 0.8 and many < 0.5
+    assert np.abs(errors_of(plane, training, Linear(), 2)).max() < 1e-9
+    S = np.vstack([training, make_rings(1000, random_state=100 + seed).X])
+    errors = errors_of(S, training, Gaussian(0.5), 30)
+    assert np.mean(errors[200:] > np.quantile(errors[:200], 0.95)) > 0.05
+
+
+ASSEMBLING = ["kernel_components", "novelty"]
