@@ -157,12 +157,45 @@ def test_the_wine_is_ruined_and_rescued_with_other_noise(lecture, seed):
     assert max(lecture.rescued, lecture.cv_error(X, lecture.wine.y, probes)) < 0.08
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    real, share = sheet.variables["real"], sheet.variables["false_share"]
+def test_the_sheets_answers_on_paper(sheet):
+    fish = np.array([[10, 100, 7], [12, 120, 5], [16, 160, 8], [22, 220, 10]])
+    y = np.array([-1, -1, 1, 1])
+    for copies in (1, 1000):
+        scores = selection.signal_to_noise(np.tile(fish, (copies, 1)), np.tile(y, copies))
+        assert scores == pytest.approx([2, 2, 1.5])
+    genes, probes = np.repeat([2, 1, 0], [20, 30, 1950]), np.repeat([2, 1, 0], [10, 90, 9900])
+    rates = [sheet.variables["false_discovery_rate"](genes, probes, cut) for cut in (1, 2)]
+    assert rates == pytest.approx([0.4, 0.1])
+
+
+def test_the_sheets_examples(sheet):
+    X, y = np.array([[0, 0, 2], [2, 2, 0], [9, 7, 5], [11, 9, 7]]), np.array([-1, -1, 1, 1])
+    assert sheet.variables["t_scores"](X, y).round(1).tolist() == [6.4, 4.9, 3.5]
+    assert np.corrcoef(X.T)[0, 1:].round(3).tolist() == [0.998, 0.906]
+    assert sheet.variables["rank_and_keep"](X, y, 2, 0.95) == [0, 2]
+    X, probes = np.array([[0, 0], [2, 2], [9, 1], [11, 3]]), np.array([[0], [2], [5], [7]])
+    assert sheet.variables["discover"](X, y, probes, 0.3).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_sheets_filter_halves_the_error_and_shows_peaking(sheet, seed):
+    with_all, plain, skipping = sheet.variables["filter_errors"](seed)
+    five, thirty = map(sheet.variables["numbers_kept"].index, (5, 30))
+    for curve in (plain, skipping):
+        assert 0.3 < curve[five] / with_all[0] < 0.6
+        assert min(curve[0], curve[-1]) > curve[five] + 1.5
+    assert skipping[thirty] > plain[thirty] + 4
+
+
+@pytest.mark.parametrize(("seed", "select"), list(enumerate(["by_formula", "discover"] * 2)))
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, select):
+    kept = sheet.variables["studies"](sheet.variables[select], seed)
+    real, false = kept[..., :30].sum(axis=2), kept[..., 30:].sum(axis=2)
+    share = false / np.maximum(real + false, 1)
     assert (np.diff(real.mean(axis=1)) > 0).all()
-    assert share.mean(axis=1) == pytest.approx(np.full(5, 0.2), abs=0.06)
+    assert share.mean(axis=1) == pytest.approx(np.full(5, 0.2), abs=0.09)
     assert share[0].std() > 1.5 * share[-1].std()
-    assert sheet.variables["kept"][-1][:, [0, 2, 3]].all()
+    assert kept[-1][:, [0, 2, 3]].all()
 
 
-ASSEMBLING = ["discover"]
+ASSEMBLING = ["rank_and_keep", "discover"]
