@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from patlab.clustering import AgglomerativeClustering, KMeans, gap_statistic, silhouette_score
+from patlab.clustering import AgglomerativeClustering, KMeans, gap_statistic
 from patlab.datasets import make_moons
 
 
@@ -134,11 +134,41 @@ def test_the_claims_hold_for_other_seeds(lecture, seed):
     assert adjusted_rand_score(AgglomerativeClustering().fit_predict(X), y) < 0.9
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    measured, standardised = sheet.variables["results"].values()
-    assert measured[0] > 1.9 * standardised[0] and measured[1] < standardised[1] - 0.2
-    line = np.random.default_rng(0).uniform(size=(178, 1))
-    assert silhouette_score(line, KMeans(3, random_state=0).fit_predict(line)) > 0.55
+def test_the_sheets_answers_on_paper(sheet):
+    X, weights, start = np.array([[0], [4], [10]]), np.array([1, 1, 5]), np.array([[0], [6]])
+    for iterations, centers, J in [(1, [0, 9], 21), (2, [2, 10], 8)]:
+        found, inertia = sheet.variables["weighted_kmeans"](X, weights, start, iterations)
+        assert [*found.ravel(), inertia] == pytest.approx([*centers, J])
+    line, labels = np.array([[0], [2], [6], [7], [11], [20], [22]]), [0, 0, 0, 1, 1, 2, 2]
+    distances = cdist(line, line)
+    for table, s in [(distances, -0.4), (10 * distances, -0.4), (distances + 15.0, -0.1)]:
+        np.fill_diagonal(table, 0)
+        assert silhouette_samples(table, labels, metric="precomputed")[2] == pytest.approx(s)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sheets_k_means_finds_the_clouds(sheet, seed):
+    places, counts = sheet.variables["counted_patterns"](seed)
+    start = sheet.variables["start"]
+    runs = [sheet.variables["weighted_kmeans"](places, counts, start, i) for i in range(1, 9)]
+    centers, inertias = zip(*runs)
+    assert len(places) < 300 and (np.diff(inertias) < 1e-6).all()
+    assert cdist(sheet.variables["true_centers"], centers[-1]).min(axis=1).max() < 0.1
+    plain = cluster.KMeans(3, init=start, max_iter=2).fit(np.repeat(places, counts, axis=0))
+    assert np.allclose(plain.cluster_centers_, centers[1])
+
+
+@pytest.mark.parametrize(
+    ("seed", "method"), list(enumerate(["silhouettes", "silhouette_samples"] * 2))
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, method):
+    names, results = sheet.variables, []
+    for X in names["versions"].values():
+        labels, values, in_noise = names["trial"](X, names[method], seed)
+        results.append((values.mean(), in_noise, names["pair_agreement"](labels, names["wine"].y)))
+    measured, standardised = results
+    assert measured[0] > 1.9 * standardised[0] and measured[2] < standardised[2] - 0.2
+    assert measured[1] > 0.5 and standardised[1] < 0.15
 
 
 ASSEMBLING = []
