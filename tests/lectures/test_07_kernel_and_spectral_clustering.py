@@ -5,6 +5,8 @@ import pytest
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import laplacian
 from sklearn import cluster
+from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 
 from patlab.clustering import KMeans, SpectralClustering, SupportVectorClustering
@@ -160,12 +162,36 @@ def test_the_graph_of_neighbours_does_best_on_digits(lecture):
     assert round(np.sqrt(lecture.digit_X.var(axis=0).sum())) == 35
 
 
-def test_the_experiment_supports_the_model_answer(lecture, sheet):
-    cuts, found, agreements = (sheet.variables[name] for name in ("cuts", "found", "agreements"))
-    assert (np.diff(cuts) > 0).all() and max(agreements) == 1
-    assert np.flatnonzero(found[0] != found[0][0]).tolist() == [200, 201]
-    remedy = SpectralClustering(2, n_neighbors=10, random_state=0).fit(sheet.variables["patterns"])
-    assert lecture.accuracy(remedy.labels_[:200], sheet.variables["moons"].y) > 0.98
+def test_the_sheets_answers_on_paper(sheet):
+    chosen = kneighbors_graph([[0], [1], [3], [7]], 1).toarray()
+    A = (chosen + chosen.T) / 2
+    degrees = A.sum(axis=1)
+    assert degrees.tolist() == [1, 1.5, 1, 0.5]
+    assert round(sheet.variables["normalised_cut"](A, np.array([0, 0, 1, 1])), 3) == 0.533
+    values, vectors = np.linalg.eigh(A / np.sqrt(np.outer(degrees, degrees)))
+    V = vectors / np.sqrt(degrees)[:, None]
+    assert np.allclose(A / degrees[:, None] @ V, V * values)
+    assert values[-1] == pytest.approx(1) and np.ptp(V[:, -1]) < 1e-9
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_sheets_spectral_clustering_finds_the_moons_and_the_cloud(sheet, seed):
+    X = sheet.variables["moons_and_cloud"](seed)
+    y = np.append(make_moons(300, noise=0.05, random_state=seed).y, np.full(60, 2))
+    assert adjusted_rand_score(y, sheet.variables["neighbour_spectral"](X, 3, 10)[1]) == 1
+    assert adjusted_rand_score(y, KMeans(3, random_state=0).fit_predict(X)) < 0.6
+
+
+@pytest.mark.parametrize("method", ["by_package", "by_best_split"])
+def test_the_sheets_experiment_supports_the_model_answer(sheet, method):
+    outliers_cut_off = []
+    for seed in range(4):
+        X, narrowest, cuts, accuracies = sheet.variables["trial"](sheet.variables[method], seed)
+        assert (np.diff(cuts) > 0).all() and max(accuracies) == 1
+        outliers_cut_off.append(np.flatnonzero(narrowest != narrowest[0]).tolist() == [200, 201])
+        remedy = SpectralClustering(2, n_neighbors=10, random_state=0).fit_predict(X)
+        assert np.bincount(remedy).min() > 50
+    assert outliers_cut_off[0] and np.mean(outliers_cut_off) > 0.5  # the sheet shows the first
 
 
 ASSEMBLING = ["best_split"]
