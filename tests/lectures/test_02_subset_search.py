@@ -167,9 +167,36 @@ def test_scikit_learn_chooses_the_same_features(lecture):
     assert weights[0] * weights[1] < 0 and weights[3] * weights[4] < 0
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    honest, leaky = sheet.variables["honest"], sheet.variables["leaky"]
-    assert honest[-1] < honest[0] - 0.05 and leaky[-1] > leaky[0] + 0.1
+def test_the_sheets_searches_on_paper(sheet):
+    table = {(): 0, (0,): 10, (1,): 8, (2,): 6, (0, 1): 14, (0, 2): 13, (1, 2): 19, (0, 1, 2): 20}
+    assert [J - 2 * len(subset) for subset, J in table.items()] == [0, 8, 6, 4, 10, 9, 15, 14]
+    assert selection.forward_search(table.get, 3, 2, progress=False).subset == (0, 1)
+    assert selection.backward_search(table.get, 3, 2, progress=False).subset == (1, 2)
+    path = sheet.variables["stepwise_search"](lambda s: table[tuple(sorted(s))], 3, (), 2)
+    assert [sorted(subset) for subset in path] == [[], [0], [0, 1], [0, 1, 2], [1, 2]]
+
+
+def test_the_sheets_leak_on_paper(sheet):
+    X, y = np.array([[0, 1], [4, 3], [5, 8], [13, 0]]), np.array([-1, -1, 1, 1])
+    for rows, feature, nearest in [(4, 0, 2), (3, 1, 0)]:
+        assert sheet.variables["widest_gaps"](X[:rows], y[:rows], 1).tolist() == [feature]
+        assert abs(X[:3, feature] - X[3, feature]).argmin() == nearest
+
+
+def test_the_sheets_search_ends_where_its_start_leads(sheet):
+    search, blood, spell = (sheet.variables[name] for name in ("stepwise_search", "blood", "spell"))
+    up, down = (search(blood, 8, start, 0.1) for start in [(), tuple(range(8))])
+    assert [spell(subset) for subset in up] == ["none", "A", "AB", "ABC", "BC", "BCD", "BCDE"]
+    assert spell(down[-1]) == "BCGH" and blood(down[-1]) > blood(up[-1]) + 0.8
+
+
+@pytest.mark.parametrize(
+    ("seed", "methods"),
+    list(enumerate([("by_correlation", "in_three_folds"), ("widest_gaps", "honest_accuracy")] * 2)),
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, seed, methods):
+    inside, before = sheet.variables["two_curves"](*map(sheet.variables.get, methods), seed)
+    assert inside[-1] < inside[0] - 0.03 and before[-1] > before[0] + 0.05
 
 
 ASSEMBLING = ["honest_accuracy"]
