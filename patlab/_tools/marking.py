@@ -266,11 +266,12 @@ def _place(
 
 
 def _credit(result: Result, points: float) -> tuple[str, str, float]:
-    """As in nbgrader, a check that ends in a number from 0 to its points earns that number."""
+    """A check that ends in a number earns it, within 0 and its points. NaN earns 0."""
     earned = next((float(report.value or points) for report in reports(result, "value")), 0)
-    if 0 <= earned < points:
-        return PARTIAL if earned else FAILED, f"It earns {earned:g} of {points:g} points.", earned
-    return PASSED, "", 0
+    if earned >= points:
+        return PASSED, "", 0
+    earned = earned if earned > 0 else 0
+    return PARTIAL if earned else FAILED, f"It earns {earned:g} of {points:g} points.", earned
 
 
 def _fault(source: str, result: Result) -> str:
