@@ -5,17 +5,19 @@ reported, since it may be about work that is still to be graded.
 """
 
 import re
-import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
 from patlab._core.errors import UserError
 from patlab._core.files import write_whole
-from patlab._tools.grading.papers import GRADED, Adjustment, Paper
+from patlab._tools.grading.papers import BY_HAND, GRADED, SET_ASIDE, Adjustment, Paper
 from patlab._tools.grading.spreadsheets import from_csv, to_csv, to_number
+from patlab._tools.grading.students import MOODLE, Sender, composed
+from patlab._tools.marking import Mark
 
 CHOICES = ["file", "counts", "student"]
 ADJUSTMENTS = ["student", "sheet", "question", "mark", "add", "reason"]
+WHOLE = "whole sheet"  # the one question of a sheet that is marked by hand
 
 
 def choose(path: Path, papers: list[Paper]) -> list[str]:
@@ -26,7 +28,7 @@ def choose(path: Path, papers: list[Paper]) -> list[str]:
             f"{path.name}, the row for {row['file'] or 'no file'}",
             row["counts"].lower(),
         )
-        named = [paper for paper in papers if row["file"] in (paper.key, _composed(paper.file))]
+        named = [paper for paper in papers if row["file"] in (paper.key, composed(paper.file))]
         if counts not in ("yes", "no", "") or not (counts or row["student"]):
             raise UserError(f"{where}: give yes or no under counts, or a student.")
         if counts and len(named) > 1:
@@ -44,7 +46,7 @@ def choose(path: Path, papers: list[Paper]) -> list[str]:
     for paper in papers:
         paper.counts = False
         if chosen.get(paper.key) == "no":
-            paper.note = "The instructor has set this file aside."
+            paper.note = SET_ASIDE
         elif paper.sheet_was_run:
             rivals[paper.student, paper.sheet].append(paper)
     for (student, sheet), own in rivals.items():
@@ -61,25 +63,32 @@ def choose(path: Path, papers: list[Paper]) -> list[str]:
 
 
 def adjust(path: Path, papers: list[Paper]) -> list[str]:
-    """Give each paper that counts its adjustments."""
-    notices, counted = [], [paper for paper in papers if paper.counts]
-    for row in _rows(path, ADJUSTMENTS):
+    """Give each paper that counts its adjustments. A whole sheet's mark adds to the `papers`."""
+    notices = []
+    rows = _rows(path, ADJUSTMENTS)
+    for row in sorted(rows, key=lambda row: bool(row["question"] or row["add"])):
         student, sheet, question = row["student"], row["sheet"], row["question"]
         where = f"{path.name}, the row for {' '.join(filter(None, [student, sheet, question]))}"
         points = to_number(row["mark"] or row["add"])
         if not (student and sheet and row["reason"]):
             raise UserError(f"{where}: give a student, a sheet and a reason.")
-        if points is None or bool(row["mark"]) != bool(question) or (question and row["add"]):
-            raise UserError(f"{where}: give a question and its mark, or else a number under add.")
-        handed_in = [paper for paper in counted if paper.sheet == sheet]
-        named = [paper for paper in handed_in if paper.student == student]
-        named = named or [paper for paper in handed_in if paper.sender.id == student]
-        if len(named) != 1:
-            notices.append(
-                f"{where}: not applied, since this student has no such sheet that counts."
-            )
+        if points is None or (row["add"] and (row["mark"] or question)):
+            raise UserError(f"{where}: give a mark, or else a number under add and no question.")
+        own = _papers_of(student, sheet, papers)
+        paper = next((paper for paper in own if paper.counts and paper.sheet == sheet), None)
+        if row["mark"] and not question:
+            question = WHOLE
+            if paper and paper.status == BY_HAND:
+                raise UserError(f"{where}: there are two such rows.")
+            if paper:
+                paper.counts, paper.note = False, "The instructor's mark counts in its place."
+                notices.append(f"{where}: this mark counts in place of {paper.file}.")
+            if paper := _by_hand(path.name, student, sheet, own, papers):
+                papers.append(paper)
+                notices += [] if own else [f"{where}: no file has this student. Check the name."]
+        if not paper or (paper.status == BY_HAND and row["question"]):
+            notices.append(f"{where}: not applied, since no such file counts.")
             continue
-        paper = named[0]
         most = {answer.question: answer.max_points for answer in paper.answers}
         if question and question not in most:
             raise UserError(f"{where}: the questions are {', '.join(most)}.")
@@ -92,6 +101,31 @@ def adjust(path: Path, papers: list[Paper]) -> list[str]:
     return notices
 
 
+def _papers_of(student: str, sheet: str, papers: list[Paper]) -> list[Paper]:
+    """The papers of the one student who has this name, or else this id. The sheet's come first."""
+    names = {paper.student for paper in papers} & {student} or {
+        paper.student
+        for paper in papers
+        if paper.sender.id == student and (paper.sheet == sheet or paper.sender.platform != MOODLE)
+    }
+    own = [paper for paper in papers if names == {paper.student}]
+    return sorted(own, key=lambda paper: paper.sheet != sheet)
+
+
+def _by_hand(
+    file: str, student: str, sheet: str, own: list[Paper], papers: list[Paper]
+) -> Paper | None:
+    """A paper of one question for a student with these `own` files, unless the sheet is unknown."""
+    if not (most := max((p.max_total for p in papers if p.sheet == sheet), default=0)):
+        return None
+    sender = own[0].sender if own else Sender(student)
+    if own and own[0].sheet != sheet:  # keep only what holds for the whole term
+        platform, id = ("", "") if sender.platform == MOODLE else (sender.platform, sender.id)
+        sender = Sender(sender.name, platform, id)
+    student, marks = own[0].student if own else student, [Mark(WHOLE, BY_HAND, most)]
+    return Paper(file, BY_HAND, sheet=sheet, student=student, marks=marks, sender=sender)
+
+
 def _rows(path: Path, columns: list[str]) -> list[dict[str, str]]:
     """A missing file is made with its headings, for the instructor to fill in."""
     if not path.exists():
@@ -101,13 +135,9 @@ def _rows(path: Path, columns: list[str]) -> list[dict[str, str]]:
         if any(value.strip() and re.fullmatch(r"column \d+", name) for name, value in row.items()):
             raise UserError(
                 f"{path.name}, the row for {row[columns[0]]}: a cell has no heading. "
-                "Put text that holds a comma in quotation marks."
+                "Put text that holds a comma or a semicolon in quotation marks."
             )
-    return [{name: _composed(row[name].strip()) for name in columns} for row in rows]
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    return [{name: composed(row[name].strip()) for name in columns} for row in rows]
 
 
 def _latest(papers: list[Paper]) -> Paper:

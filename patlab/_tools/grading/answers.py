@@ -7,6 +7,7 @@ from pathlib import Path
 
 from patlab._core.files import write_whole
 from patlab._tools.grading.papers import Essay
+from patlab._tools.grading.record import FOLDER
 from patlab._tools.grading.rendering import cell_html, markdown_html
 from patlab._tools.ledger import digest
 from patlab._tools.markers import MARKERS
@@ -36,7 +37,7 @@ class Fragments:
         return path.read_text(encoding="utf-8") if path.is_file() else ""
 
     def _path(self, name: str) -> Path:
-        return self.out / "patlab-record" / "answers" / f"{name}.html"
+        return self.out / FOLDER / "answers" / f"{name}.html"
 
 
 def titles(sheet: Notebook) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Grading a whole class, in parallel, and writing the results."""
 
 import contextlib
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -13,7 +14,7 @@ from patlab._core.errors import UserError
 from patlab._tools.grading.adjustments import adjust, choose
 from patlab._tools.grading.answers import Fragments
 from patlab._tools.grading.grader import Grader
-from patlab._tools.grading.papers import Paper
+from patlab._tools.grading.papers import BY_HAND, Paper
 from patlab._tools.grading.record import Record, key_of
 from patlab._tools.grading.reports import publish, reports
 from patlab._tools.grading.students import MOODLE
@@ -27,6 +28,8 @@ from patlab._tools.notebooks import Notebook, grading, notebooks_in, stamp
 from patlab._tools.publishing.handout import course_folder
 from patlab._tools.sandbox import Sandbox
 from patlab._tools.sheets import CHECK, WRITTEN, read_solution, role
+
+SAVE_EVERY = 30  # seconds of work that a killed run can lose
 
 
 def grade(
@@ -106,6 +109,7 @@ def _report(
     papers = [
         p for p in papers if p.counts or p.status != NOT_ATTEMPTED or "exercises/" not in p.file
     ]
+    count = len(papers)
     notices += adjust(out / "adjustments.csv", papers)
     notices += merge_marks(out / "written.csv", papers, markers)
     notices += _doubts(papers, added)
@@ -116,7 +120,7 @@ def _report(
     yield from publish(ledger, files)
 
     yield from map(_printable, notices)
-    yield f"The record has {len(papers)} files. Start at {out / 'summary.html'}."
+    yield f"Files in the record: {count}. Start at {out / 'summary.html'}."
     unmarked = {
         (paper.sender.group or paper.student, paper.sheet, essay.question)
         for paper in papers
@@ -125,7 +129,7 @@ def _report(
     }
     if unmarked:
         yield f"Written answers still to mark in {out / 'written.csv'}: {len(unmarked)}."
-    yield from upload.write(papers, ledger)
+    yield from map(_printable, upload.write(papers, ledger))
 
 
 def _doubts(papers: list[Paper], added: list[Paper]) -> Iterator[str]:
@@ -133,7 +137,7 @@ def _doubts(papers: list[Paper], added: list[Paper]) -> Iterator[str]:
     touched = {(paper.student, paper.sheet) for paper in added}
     versions = Counter((paper.student, paper.sheet) for paper in papers if paper.sheet_was_run)
     editions = {paper.sheet: paper.edition for paper in added if paper.edition}
-    counted = [paper for paper in papers if paper.counts]
+    counted = [paper for paper in papers if paper.counts and paper.status != BY_HAND]
     for paper in counted:
         if (place := (paper.student, paper.sheet)) in touched and versions[place] > 1:
             yield (
@@ -182,7 +186,7 @@ def _edition(sheet: Notebook) -> str:
 def _grade_all(
     grader: Grader, submissions: list[Submission], jobs: int, out: Path, encoding: str | None
 ) -> list[Paper]:
-    """Threads suffice, since each only waits for its kernel. What is finished is always saved."""
+    """Threads suffice, since each only waits for its kernel. A stopped run leaves its results."""
     editions = {name: _edition(sheet) for name, sheet in grader.sheets.items()}
 
     def grade_one(submission: Submission) -> Paper:
@@ -194,17 +198,24 @@ def _grade_all(
         paper.key, paper.edition = key_of(name, paper.content), editions.get(paper.sheet, "")
         return paper
 
-    finished = []
+    def save() -> None:
+        with Record.opened(out) as record:
+            record.unfinished += unsaved
+            record.save()
+        unsaved.clear()
+
+    unsaved, saved_at = list[Paper](), time.monotonic()
     pool = ThreadPoolExecutor(jobs)
     try:
         futures = [pool.submit(grade_one, submission) for submission in submissions]
         for future in tqdm(as_completed(futures), "Grading", len(futures), unit="file", delay=1):
-            finished.append(future.result())
+            unsaved.append(future.result())
+            if time.monotonic() - saved_at >= SAVE_EVERY:
+                save()
+                saved_at = time.monotonic()
     except BaseException:
         grader.stop.set()
-        with Record.opened(out) as record:
-            record.unfinished += finished
-            record.save()
+        save()
         raise
     finally:
         pool.shutdown(cancel_futures=True)

@@ -20,8 +20,6 @@ from patlab._tools.runner import Runner
 from patlab._tools.sandbox import Sandbox
 from patlab._tools.titles import without_title
 
-NOT_A_NOTEBOOK = "not a notebook"
-
 
 @dataclass
 class Grader:
@@ -127,9 +125,8 @@ class Grader:
 
 def _read(submission: Submission) -> tuple[bytes, Notebook]:
     """A notebook is known by its content, whatever its name."""
-    named = ".ipynb" in submission.file.rpartition("/")[2].lower()
-    if not named and b'"cells"' not in submission.read(4096):
-        raise Refused(NOT_A_NOTEBOOK, "Only Jupyter notebooks can be graded.")
+    if not submission.is_notebook and b'"cells"' not in submission.read(4096):
+        raise Refused("not a notebook", "Only Jupyter notebooks can be graded.")
     content = submission.read()
     try:
         work = parse_notebook(content, "The file")

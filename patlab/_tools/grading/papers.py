@@ -7,6 +7,8 @@ from patlab._tools.grading.students import Sender
 from patlab._tools.marking import NOT_ATTEMPTED, Mark
 
 GRADED = "graded"
+BY_HAND = "marked by hand"  # the status of a paper that stands for a row of adjustments.csv
+SET_ASIDE = "The instructor has set this file aside."
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Paper:
 
     @property
     def sheet_was_run(self) -> bool:
-        return self.status in (GRADED, NOT_ATTEMPTED)
+        return self.status in (GRADED, NOT_ATTEMPTED, BY_HAND)
 
     @property
     def answers(self) -> list[Mark | Essay]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import time
 from collections import defaultdict
@@ -14,7 +15,15 @@ from filelock import FileLock
 from patlab._core.errors import UserError
 from patlab._core.files import write_whole
 from patlab._tools.grading.papers import GRADED, Paper
-from patlab._tools.grading.students import MOODLE, identify, with_groups
+from patlab._tools.grading.students import (
+    BLACKBOARD,
+    MOODLE,
+    composed,
+    identify,
+    titled_name,
+    with_groups,
+    with_username,
+)
 from patlab._tools.grading.tables import read_tables
 from patlab._tools.ledger import digest
 
@@ -64,7 +73,7 @@ class Record:
     def add(self, papers: list[Paper], sheets: Collection[str] = ()) -> list[Paper]:
         """Take in one export, and return its papers. A file seen before only gets new results."""
         senders = identify(
-            {paper.file: paper.sheet for paper in papers},
+            {paper.file: paper.sheet if paper.sheet_was_run else "" for paper in papers},
             {*sheets, *(paper.sheet for paper in self.papers + papers)} - {""},
             [paper.sender for paper in self.papers],
         )
@@ -82,9 +91,11 @@ class Record:
                     paper.student, paper.sender = old.student, old.sender
                 paper.key, paper.arrived = old.key, old.arrived
             added[paper.key] = paper
+        _guess_sheets(list(added.values()), sheets)
         self.papers = list(({paper.key: paper for paper in self.papers} | added).values())
         files = {paper.file for paper in papers}
         self.unfinished = [paper for paper in self.unfinished if paper.file not in files]
+        _find_usernames(self.papers)
         _label(self.papers)
         return list(added.values())
 
@@ -114,13 +125,52 @@ def _signs(paper: Paper, by_result: bool) -> Iterator[tuple[object, ...]]:
     sender, last = paper.sender, paper.file.rpartition("/")[2]
     yield (paper.key,)
     if paper.content:
-        yield sender.name, sender.id, sender.submitted_as, last, paper.content
+        yield "" if sender.platform else sender.name, sender.submitted_as, last, paper.content
     if by_result:
-        yield paper.file, paper.sheet, sum(mark.points for mark in paper.marks)
+        yield (
+            paper.file,
+            paper.sheet_was_run and paper.sheet,
+            sum(mark.points for mark in paper.marks),
+        )
+
+
+def _guess_sheets(papers: list[Paper], sheets: Collection[str]) -> None:
+    """A file that could not be read is for its export's only sheet, or the one in its name."""
+    exported = {paper.sheet for paper in papers} & set(sheets)
+    for paper in papers:
+        named = {sheet for sheet in sheets if re.search(rf"{re.escape(sheet)}(?!\d)", paper.file)}
+        if not paper.sheet and len(likely := exported if len(exported) == 1 else named) == 1:
+            paper.sheet = min(likely)
+
+
+def _find_usernames(papers: list[Paper]) -> None:
+    """Blackboard's title is what the names in an export begin with.
+
+    The sheet's largest export decides, so a late file is read rightly even if it came first.
+    """
+    papers = [paper for paper in papers if paper.sender.platform == BLACKBOARD]
+    exports = defaultdict(set)
+    for paper in papers:
+        name, folder = (
+            titled_name(paper.sender),
+            composed(paper.file).partition(paper.sender.submitted_as)[0],
+        )
+        exports[paper.sheet, paper.arrived, folder, name.partition("_")[0]].add(name)
+    titles = [
+        (sheet, os.path.commonprefix(list(names)).rpartition("_")[0] + "_")
+        for (sheet, *_), names in sorted(exports.items(), key=lambda export: -len(export[1]))
+        if len(names) > 1
+    ]
+    for paper in papers:
+        own_first = sorted(titles, key=lambda title: title[0] != paper.sheet)
+        sender = with_username(paper.sender, [title for _, title in own_first])
+        if paper.sender.id not in ("", sender.id):
+            paper.student = ""
+        paper.sender = sender
 
 
 def _label(papers: list[Paper]) -> None:
-    """Give each new paper its student. A label that has been given is never changed."""
+    """Give a student to each paper that has none."""
     namesakes = defaultdict(list)
     for paper in papers:
         namesakes[paper.sender.name].append(paper)

@@ -11,7 +11,7 @@ from typing import IO, Any, TypeAlias
 
 from patlab._core.html import templates_of
 from patlab._tools.grading.answers import Fragments
-from patlab._tools.grading.papers import Paper
+from patlab._tools.grading.papers import BY_HAND, Paper
 from patlab._tools.grading.rendering import markdown_html
 from patlab._tools.ledger import Ledger
 from patlab._tools.marking import FAILED, PASSED
@@ -38,7 +38,7 @@ def reports(papers: list[Paper], fragments: Fragments, notices: list[str]) -> di
             title="Class summary",
             papers=papers,
             pages=pages,
-            sheets=_tally(counted),
+            sheets=_tally([paper for paper in counted if paper.status != BY_HAND]),
             notices=notices,
         ),
         "written.html": _page(

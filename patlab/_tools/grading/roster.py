@@ -12,6 +12,7 @@ from pathlib import Path
 
 from patlab._core.errors import UserError
 from patlab._core.files import to_text
+from patlab._tools.grading.spreadsheets import to_number
 from patlab._tools.grading.students import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 
 MAX_BYTES = 20 * 2**20
@@ -56,7 +57,7 @@ class Roster:
             self.people = _people(self.platform, header, rows, min(maxima), self._column)
         except UserError as error:
             raise UserError(f"{path}: {error}") from None
-        self.title, self.maximum = header[self._column], number(maxima[self._column])
+        self.title, self.maximum = header[self._column], to_number(maxima[self._column])
         written = [*maxima.values(), *(row[i] for row in rows.values() for i in maxima)]
         self._decimal = "," if any(re.fullmatch(r"\d+,\d\d?", cell) for cell in written) else "."
 
@@ -64,17 +65,13 @@ class Roster:
         """The file with these marks in the column."""
         rows = [list(row) for row in self._fields]
         for person, mark in marks.items():
-            if number(person.mark) != mark:
+            if to_number(person.mark) != mark:
                 row, text = rows[person.row], f"{mark:g}".replace(".", self._decimal)
                 row += [""] * (self._column + 1 - len(row))
                 quoted = row[self._column].startswith('"') or self._separator in text
                 row[self._column] = f'"{text}"' if quoted else text
         lines = (self._separator.join(row) + end for row, end in zip(rows, self._ends))
         return (self._bom + "".join(lines)).encode(self._encoding)
-
-
-def number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else None
 
 
 def _decode(path: Path) -> tuple[str, str]:
@@ -134,13 +131,15 @@ def _columns_for_marks(platform: str, header: list[str], rows: list[list[str]]) 
     """The position of each column that takes marks, with its maximum or ""."""
     if platform == MOODLE:  # the column before the one that repeats the maximum
         after = {i - 1: {row[i] for row in rows} for i in range(3, len(header))}
-        return {i: min(cells) for i, cells in after.items() if len(cells) == 1 and number(*cells)}
+        return {
+            i: min(cells) for i, cells in after.items() if len(cells) == 1 and to_number(*cells)
+        }
     found = {i: re.search(SUFFIXES[platform], title) for i, title in enumerate(header)}
     maxima = {i: suffix[1] or "" for i, suffix in found.items() if suffix}
     if platform == CANVAS:  # the row "Points Possible" is one of those that have no id
         for row in rows:
             if not row[_position("ID", header, 1)]:
-                maxima |= {i: row[i] for i in maxima if number(row[i]) is not None}
+                maxima |= {i: row[i] for i in maxima if to_number(row[i]) is not None}
     return maxima
 
 

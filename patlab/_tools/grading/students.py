@@ -11,19 +11,21 @@ from datetime import datetime
 MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS = "moodle", "blackboard", "brightspace", "canvas"
 LATE = r"(?P<late>_LATE|_late)?"
 DAY = r"20\d\d[01]\d[0-3]\d"
+FILE = r"(?P<file>.*)"  # the name that the student gave it
 FORMS = [
-    (MOODLE, r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*"),
+    (MOODLE, rf"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(file_)?{FILE}"),
     # The name still begins with the assignment's title here. The word before the date is "attempt".
-    (BLACKBOARD, r"(?P<name>.+?_.+?)_[^\W\d_][^_]*_(?P<order>\d{4}(-\d\d){5})([_.].*)?"),
-    (BRIGHTSPACE, r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<order>.*?)( - .*)?"),
-    (CANVAS, rf"(?P<name>anon){LATE}_(?P<id>[^\W_]{{5}})_(?P<order>\d{{3,}})_.*"),
-    (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d{{3,}})_(?!{DAY}_)(?P<order>\d{{5,}})_.*"),
-    (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d+)_(link|text)\.html"),
+    (BLACKBOARD, rf"(?P<name>.+?_.+?)_[^\W\d_][^_]*_(?P<order>\d{{4}}(-\d\d){{5}})([_.]{FILE})?"),
+    (BRIGHTSPACE, rf"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<order>.*?)( - {FILE})?"),
+    (CANVAS, rf"(?P<name>anon){LATE}_(?P<id>[^\W_]{{5}})_(?P<order>\d{{3,}})_{FILE}"),
+    (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d{{3,}})_(?!{DAY}_)(?P<order>\d{{5,}})_{FILE}"),
+    (CANVAS, rf"(?P<name>[^_]+?){LATE}_(?P<id>\d+)_(?P<file>(link|text)\.html)"),
 ]
 # Anybody might name a file like this, so it is not believed inside a student's folder.
-LOOSE_FORM = CANVAS, rf"(?P<name>.+?){LATE}_(?P<id>\d{{3,}})_(?P<order>\d{{3,}})_.*"
-NOBODYS_FOLDER = re.compile(
-    r"(?i)\.+|patlab-course|late|.*submissions|(week|sheet|exercises?|homework|hw)[\W_]*\d{0,2}"
+LOOSE_FORM = CANVAS, rf"(?P<name>.+?){LATE}_(?P<id>\d+)_(?P<order>\d{{3,}})_{FILE}"
+NOBODY = re.compile(
+    r"(?i)\.+|patlab-course|.*submissions|(late|week|sheet|exercises?|homework|hw|assignment"
+    r"|submission|solutions?|solved|answers?|draft|final|untitled|copy( of)?)[\W_]*\d{0,2}"
 )
 
 
@@ -43,12 +45,12 @@ class Sender:
 def identify(
     files: Mapping[str, str], tasks: Collection[str], earlier: Iterable[Sender] = ()
 ) -> dict[str, Sender]:
-    """The sender of each file of an export.
+    """The sender of each file of an export. Blackboard's are named `Title_username`.
 
     `files` gives the task, such as a sheet, that each path answers, or "". Names of `tasks` are
     not taken for names of people. `earlier` senders help to read a late file that comes alone.
     """
-    paths = {file: unicodedata.normalize("NFC", file).split("/") for file in files}
+    paths = {file: composed(file).split("/") for file in files}
     senders = {file: found for file, path in paths.items() if (found := on_platform(path))}
     homes = {f: tuple(paths[f][: paths[f].index(s.submitted_as)]) for f, s in senders.items()}
     exports = set(homes.values())
@@ -56,19 +58,59 @@ def identify(
     for file in files.keys() - senders.keys():
         path = paths[file]
         start = max((n for n in range(len(path)) if tuple(path[:n]) in exports), default=0)
-        others[file] = _telling_parts(path[start:], tasks)
-    while _starts_above_students(others, files, tasks):
-        others = {file: path[1:] or path for file, path in others.items()}
-    for file, path in others.items():
-        name = _plain_name(path, tasks)
-        senders[file] = _read(path[0], *LOOSE_FORM) or Sender(name, submitted_as=path[0])
-        homes[file] = ()
-    return _without_titles(_without_false_ids(senders, homes), homes, earlier)
+        others[file], homes[file] = _telling_parts(path[start:], tasks), ()
+    while classes := _folders_of_classes(others, files, tasks):
+        for file, path in others.items():
+            if path[0] in classes and len(path) > 1:
+                others[file], homes[file] = path[1:], (*homes[file], path[0])
+
+    places = defaultdict(set)
+    names = {file: _plain_name(path, tasks) for file, path in others.items()}
+    for file, name in names.items():
+        places[name, files[file]].add(homes[file])
+    for file, name in names.items():
+        if name and homes[file] and len(places[name, files[file]] - {()}) > 1:
+            name += f" ({'/'.join(homes[file])})"  # two classes may each have one of this name
+        part = others[file][0]
+        senders[file] = _read(part, *LOOSE_FORM) or Sender(name, submitted_as=part)
+    return senders | _false_ids(senders, homes, files, tasks, earlier)
+
+
+def composed(text: str) -> str:
+    """The one spelling in Unicode of each letter with an accent."""
+    return unicodedata.normalize("NFC", text)
+
+
+def without_prefix(name: str) -> list[str]:
+    """The platform's name for a submission, if that comes first, and the file's own name."""
+    for platform, form in [*FORMS, LOOSE_FORM]:
+        if (found := re.fullmatch(form, name)) and found["file"]:
+            # In Canvas, each file of a submission has another number.
+            return [
+                name[: found.end("id") if platform == CANVAS else found.start("file")],
+                found["file"],
+            ]
+    return [name]
 
 
 def on_platform(path: list[str]) -> Sender | None:
     """The sender, if some part of the path has the form of a platform's names."""
     return next((found for form in FORMS for part in path if (found := _read(part, *form))), None)
+
+
+def with_username(sender: Sender, titles: Iterable[str]) -> Sender:
+    """Take the first of the `titles` that fits off Blackboard's `Title_username`.
+
+    Both may hold `_`. If none fits, the title ends at the first, which never joins two people.
+    """
+    name = titled_name(sender)
+    title = next((title for title in titles if name.startswith(title)), name[: name.index("_") + 1])
+    return replace(sender, name=name[len(title) :], id=name[len(title) :])
+
+
+def titled_name(sender: Sender) -> str:
+    """Blackboard's `Title_username`."""
+    return (on_platform([sender.submitted_as]) or sender).name
 
 
 def with_groups(senders: Mapping[str, Sender], contents: Mapping[str, str]) -> dict[str, Sender]:
@@ -108,51 +150,35 @@ def _date(text: str) -> str:
         return ""
 
 
-def _without_false_ids(
-    senders: dict[str, Sender], homes: dict[str, tuple[str, ...]]
+def _false_ids(
+    senders: dict[str, Sender],
+    homes: dict[str, tuple[str, ...]],
+    files: Mapping[str, str],
+    tasks: Collection[str],
+    earlier: Iterable[Sender],
 ) -> dict[str, Sender]:
-    """A number that several names in one folder share is not Canvas's. It may be the course's."""
-    names = defaultdict(set)
+    """The true senders of the files whose names only resemble Canvas's, as `hw_1_2026_a` does."""
+    senders = {file: sender for file, sender in senders.items() if sender.platform == CANVAS}
+    earlier = [sender for sender in earlier if sender.platform == CANVAS]
+    seen = [*senders.values(), *earlier]
+    has_class = len({each.id for each in seen}) > 1 and len({each.name for each in seen}) > 1
+    names, uploads = defaultdict(set), defaultdict(set)
     for file, sender in senders.items():
-        names[homes[file], sender.id].add(sender.name)
-    return {
-        file: Sender(sender.name, submitted_as=sender.submitted_as)
-        if sender.platform == CANVAS and len(names[homes[file], sender.id]) > 1
-        else sender
-        for file, sender in senders.items()
-    }
+        for each in [sender] if has_class else [sender, *earlier]:
+            names[homes[file], each.id].add(each.name)
+            uploads[each.id, each.order].add(each.submitted_as)
+    work = {(files[file], sender.submitted_as) for file, sender in senders.items() if files[file]}
+    versions = Counter(task for task, _ in work)
 
-
-def _without_titles(
-    senders: dict[str, Sender], homes: dict[str, tuple[str, ...]], earlier: Iterable[Sender]
-) -> dict[str, Sender]:
-    """Split Blackboard's `Title_username`, where both may hold `_`.
-
-    The title is one that an earlier class had, or else what the names in one folder begin with.
-    For a file alone it ends at the first `_`, which cannot make one student of two.
-    """
-    usernames = {
-        (s.submitted_as.partition(f"_{s.id}_")[0], s.id)
-        for s in earlier
-        if s.platform == BLACKBOARD
-    }
-    known = [f"{title}_" for title, n in Counter(title for title, _ in usernames).items() if n > 1]
-    classes = defaultdict(list)
+    found = {}
     for file, sender in senders.items():
-        if sender.platform == BLACKBOARD:
-            classes[homes[file], sender.name.partition("_")[0]].append(file)
-    for (_, first), files in classes.items():
-        names = {senders[file].name for file in files}
-        shared = os.path.commonprefix(list(names))
-        title = f"{first}_"
-        if seen := [title for title in known if shared.startswith(title)]:
-            title = max(seen, key=len)
-        elif len(names) > 1 and " " not in first:  # a title with spaces needs no `_`
-            title = shared.rpartition("_")[0] + "_"
-        for file in files:
-            username = senders[file].name.removeprefix(title)
-            senders[file] = replace(senders[file], name=username, id=username)
-    return senders
+        part, is_unlikely = sender.submitted_as, len(sender.id) < 3 or versions[files[file]] > 2
+        is_repeated = len(uploads[sender.id, sender.order]) > 1  # Canvas numbers each upload
+        if sender.order and (is_repeated or (is_unlikely and not (has_class or sender.late))):
+            found[file] = Sender(_plain_name([part], tasks), submitted_as=part)
+        elif len(names[homes[file], sender.id]) > 1:  # the number may be the course's
+            found[file] = Sender(sender.name, submitted_as=part)
+    return found
 
 
 def _telling_parts(path: list[str], tasks: Collection[str]) -> list[str]:
@@ -160,27 +186,33 @@ def _telling_parts(path: list[str], tasks: Collection[str]) -> list[str]:
     parts = []
     for above, folder in zip(["", *path], path[:-1]):
         stem = re.sub(r"(?i)\.zip$", "", folder)
-        if stem not in tasks and not NOBODYS_FOLDER.fullmatch(stem):
+        if stem not in tasks and not NOBODY.fullmatch(stem):
             # GitHub Classroom clones into TASK-submissions/TASK-username.
             cloned = above.endswith("-submissions")
             parts.append(folder.removeprefix(above.removesuffix("submissions") if cloned else ""))
     return [*parts, path[-1]]
 
 
-def _starts_above_students(
+def _folders_of_classes(
     paths: dict[str, list[str]], files: Mapping[str, str], tasks: Collection[str]
-) -> bool:
-    """Whether the outermost folders hold classes: many files in each answer the same task."""
+) -> set[str]:
+    """The outermost folders that hold a class, and not one student's work."""
     nested = {file: path for file, path in paths.items() if len(path) > 1}
-    tops = {path[0] for path in paths.values()}
+    folders, tops = {path[0] for path in nested.values()}, {path[0] for path in paths.values()}
     if len(tops) == 1 and any(len(p) > 2 and p[0][-4:].lower() != ".zip" for p in nested.values()):
-        return True
+        return folders
     work = [(path, files[file]) for file, path in nested.items() if files[file]]
     outer = {(path[0], task) for path, task in work}
-    inner = {(_plain_name(path[1:], tasks), task) for path, task in work}
-    # Two files in a folder may be a draft and a final version, unless it alone has their task.
-    pairs = len(work) == 2 * len(outer) and len(outer) == len({task for _, task in work})
-    return (pairs or len(work) > 2 * len(outer)) and 2 * len(inner) > len(work)
+    inner = {(path[0], _plain_name(path[1:], tasks), task) for path, task in work}
+    # Two files may be one student's versions, unless no other folder has their task, or they
+    # are in folders of their own.
+    apart = len(outer) == len({task for _, task in work}) or all(len(p) > 2 for p, _ in work)
+    crowded = len(work) > 2 * len(outer) or (len(work) == 2 * len(outer) and apart)
+    if crowded and 2 * len({(name, task) for _, name, task in inner}) > len(work):
+        return folders
+    students = {_plain_name(path, tasks) for path in paths.values()} - {""}
+    known = Counter(folder for folder, name in {each[:2] for each in inner} if name in students)
+    return {folder for folder, count in known.items() if count > 1}
 
 
 def _plain_name(path: list[str], tasks: Collection[str]) -> str:
@@ -190,4 +222,5 @@ def _plain_name(path: list[str], tasks: Collection[str]) -> str:
     name = re.sub(r"(?i)\.ipynb.*|\.\w{1,4}$", "", path[0])
     for task in sorted(tasks, key=len, reverse=True):
         name = re.sub(rf"(?<![^\W_]){re.escape(task)}(?![^\W_])", "", name)
-    return re.sub(r"\(\d+\)$|^Untitled\d*", "", name).strip("_- ")
+    name = re.sub(r"\(\d+\)$|^Untitled\d*", "", name).strip("_- ")
+    return "" if NOBODY.fullmatch(name) else name

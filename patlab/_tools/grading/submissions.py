@@ -3,7 +3,6 @@
 import contextlib
 import io
 import itertools
-import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,18 +12,13 @@ from pathlib import Path
 from typing import IO
 
 from patlab._core.errors import UserError
-from patlab._tools.grading.students import BLACKBOARD, BRIGHTSPACE, on_platform
+from patlab._tools.grading.students import BLACKBOARD, BRIGHTSPACE, on_platform, without_prefix
 from patlab._tools.ledger import is_system_file, visible_files
 from patlab._tools.notebooks import MAX_BYTES, STUDENTS_COPY
 
 MAX_FILES = 20_000  # in the whole export
 MAX_INNER_FILES = 50  # notebooks in one student's own zip
 MAX_BESIDE = 200  # other files that go with one notebook
-# What Moodle, Blackboard, Brightspace and Canvas put before the name that a student gave a file.
-PREFIX = re.compile(
-    r"(.+_assignsubmission_file_|.+_\d{4}(?:-\d\d){5}_|\d+-\d+ - .+? ?- .+? - )"
-    r"|(.+?_\d{3,}_)\d{3,}_"
-)
 
 
 class Refused(Exception):
@@ -39,6 +33,11 @@ class Submission:
     open: Callable[[], IO[bytes]]
     # The same student's other files, by the names under which the notebook would open them.
     beside: dict[str, "Submission"] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_notebook(self) -> bool:
+        """By its name, that is."""
+        return ".ipynb" in self.file.rpartition("/")[2].lower()
 
     def read(self, size: int = MAX_BYTES + 1) -> bytes:
         """The content. A zip may lie about sizes, so it is the reading that is bounded."""
@@ -106,14 +105,11 @@ def _with_beside(files: list[Submission]) -> list[Submission]:
 
     def path(file: str) -> list[str]:
         *folders, name = file.split("/")
-        prefix = PREFIX.match(name)
-        return (
-            [*folders, prefix[1] or prefix[2], name[prefix.end() :]] if prefix else [*folders, name]
-        )
+        return [*folders, *without_prefix(name)]
 
     below = defaultdict[tuple[str, ...], dict[str, Submission]](dict)
     for other in files:
-        if not _is_notebook(other):
+        if not other.is_notebook:
             parts = path(other.file)
             for depth in range(1, len(parts)):
                 below[tuple(parts[:depth])]["/".join(parts[depth:])] = other
@@ -179,15 +175,11 @@ def _handed_in(files: list[Submission]) -> list[Submission]:
     for each in _with_beside(files):
         path = tuple(each.file.split("/"))
         if any(path[:n] in repositories for n in range(len(path))):
-            if _is_notebook(each) and "notebooks" not in path[-2:]:
+            if each.is_notebook and "notebooks" not in path[-2:]:
                 kept.append(each)
         elif each.file not in indexes and each.file not in receipts:
             kept.append(each)
     return kept
-
-
-def _is_notebook(submission: Submission) -> bool:
-    return ".ipynb" in submission.file.rpartition("/")[2].lower()
 
 
 def _opened(files: list[Submission], encoding: str | None, depth: int) -> Iterator[Submission]:
@@ -215,7 +207,7 @@ def _inside(zipped: Submission, encoding: str | None) -> list[Submission]:
             for name, member in _members(_archive(zipped), encoding)
         ]
     )
-    notebooks = list(filter(_is_notebook, files))
+    notebooks = [each for each in files if each.is_notebook]
     if not on_platform(zipped.file.split("/")):  # it may be a whole class's
         if len(files) - len(notebooks) <= MAX_INNER_FILES or any(
             on_platform(each.file.split("/")) for each in files

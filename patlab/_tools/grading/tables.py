@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from patlab._core.errors import UserError
-from patlab._tools.grading.papers import GRADED, Paper
+from patlab._tools.grading.papers import BY_HAND, GRADED, SET_ASIDE, Paper
 from patlab._tools.grading.spreadsheets import from_csv, to_csv, to_number
 from patlab._tools.grading.students import MOODLE
 from patlab._tools.grading.written import recovered
@@ -79,17 +79,26 @@ def _question_rows(paper: Paper) -> list[dict[str, Any]]:
 
 
 def _totals_row(own: list[Paper], sheets: list[str]) -> dict[str, Any]:
-    """The total is of the sheets that were handed in. It is empty while one is unmarked."""
+    """The total is of the sheets that were handed in. It is empty while one is unmarked.
+
+    A sheet is unmarked too if its only file could not be graded.
+    """
     counted = {paper.sheet: paper for paper in own if paper.counts}
-    totals = [paper.total for paper in counted.values() if paper.total is not None]
+    totals: dict[str, Any] = {
+        sheet: paper.total for sheet, paper in counted.items() if paper.total is not None
+    }
+    ungraded = [p for p in own if not p.sheet_was_run and p.note != SET_ASIDE]
+    if counted:  # one whose sheet is not known may be only data or a printout
+        ungraded = [paper for paper in ungraded if paper.sheet or paper.status == "unreadable"]
+    handed_in = [s for s in sheets if s in counted or any(p.sheet in (s, "") for p in ungraded)]
     lasting = [p.sender.id for p in own if p.sender.id and p.sender.platform != MOODLE]
-    return {sheet: paper.total for sheet, paper in counted.items()} | {
+    return totals | {
         "student": own[0].student,
         "platform_id": lasting[0] if lasting else "",
-        "total": sum(totals) if totals and len(totals) == len(counted) else None,
+        "total": sum(totals.values()) if totals and len(totals) == len(handed_in) else None,
         "max_total": sum(paper.max_total for paper in counted.values()) or None,
-        "missing": " ".join(sheet for sheet in sheets if sheet not in counted),
-        "unmarked": " ".join(sheet for sheet, paper in counted.items() if paper.total is None),
+        "missing": " ".join(sheet for sheet in sheets if sheet not in handed_in),
+        "unmarked": " ".join(sheet for sheet in handed_in if sheet not in totals),
     }
 
 
@@ -98,9 +107,10 @@ def read_tables(out: Path) -> list[Paper]:
 
     def rows(name: str, *columns: str) -> list[dict[str, str]]:
         try:
-            return from_csv(out / name, ["file", "sheet", *columns])[1]
+            found = from_csv(out / name, ["file", "sheet", *columns])[1]
         except (FileNotFoundError, UserError):  # one that was edited is moved aside, not lost
             return []
+        return [row for row in found if row.get("status") != BY_HAND]
 
     papers: dict[tuple[str, str], Paper] = {}
 

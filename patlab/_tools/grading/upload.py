@@ -1,7 +1,6 @@
 """Marks and feedback for one sheet, in the forms that a learning platform takes back."""
 
 import re
-import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -13,12 +12,21 @@ from patlab._core.errors import UserError
 from patlab._tools.grading.answers import Fragments
 from patlab._tools.grading.papers import Paper
 from patlab._tools.grading.reports import feedback, publish
-from patlab._tools.grading.roster import Person, Roster, number
-from patlab._tools.grading.students import BRIGHTSPACE, CANVAS, MOODLE
+from patlab._tools.grading.roster import Person, Roster
+from patlab._tools.grading.spreadsheets import to_number
+from patlab._tools.grading.students import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    MOODLE,
+    Sender,
+    composed,
+    titled_name,
+)
 from patlab._tools.ledger import Ledger
 
 HEADINGS = UNMATCHED, AMBIGUOUS, UNMARKED, MISSING, BY_NAME, REPLACED, ABOVE, FEWER = (
-    "Unmatched (graded, but in no row)",
+    "Unmatched (handed in, but in no row)",
     "Ambiguous (cell unchanged)",
     "Unmarked (cell unchanged)",
     "Missing (no file; cell unchanged)",
@@ -91,7 +99,7 @@ def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[s
         maxima[person] = float(f"{paper.max_total:g}")
         if paper.sender.platform != roster.platform:
             lists[BY_NAME].append(f"{person.label}: {paper.file}")
-        if person.mark and number(person.mark) != mark:
+        if person.mark and to_number(person.mark) != mark:
             lists[REPLACED].append(f"{person.label}: {person.mark} becomes {mark:g}")
         if roster.maximum is not None and mark > roster.maximum:
             lists[ABOVE].append(f"{person.label}: {mark:g}")
@@ -107,7 +115,7 @@ def fill(roster: Roster, papers: list[Paper], sheet: str) -> tuple[bytes, list[s
         )
     for heading, entries in lists.items():
         lines += [f"{heading}:", *(f"  {entry}" for entry in entries)] if entries else []
-    return roster.filled(marks), [re.sub(r"[\0-\37]", " ", line) for line in lines]
+    return roster.filled(marks), lines
 
 
 def _match(
@@ -119,7 +127,8 @@ def _match(
         paper = own[0]
         # Moodle numbers people anew in each assignment, and Brightspace's roster has no numbers.
         known = [p for p in own if p.sheet == paper.sheet or roster.platform != MOODLE]
-        ids = {p.sender.id for p in known if p.sender.platform == roster.platform != BRIGHTSPACE}
+        senders = [p.sender for p in known if p.sender.platform == roster.platform != BRIGHTSPACE]
+        ids = {id for sender in senders for id in _possible_ids(sender)}
         found = {person for id in ids - {""} for person in index["id", id.casefold()]}
         if not found and paper.student != paper.sender.name:  # as choices.csv may have named them
             found = index["name", _words(paper.student)]
@@ -139,6 +148,12 @@ def _match(
         else:
             files = " or ".join(paper.file for paper, _ in claimed)
             lists[AMBIGUOUS].append(f"{person.label}: perhaps {files}")
+
+
+def _possible_ids(sender: Sender) -> list[str]:
+    """If a class's usernames all begin alike, that beginning was taken for Blackboard's title."""
+    parts = titled_name(sender).split("_") if sender.platform == BLACKBOARD else []
+    return [sender.id, *("_".join(parts[n:]) for n in range(1, len(parts) - sender.id.count("_")))]
 
 
 def _feedback_names(papers: list[Paper], sheet: str) -> dict[str, list[Paper]]:
@@ -164,7 +179,7 @@ def _zip(names: dict[str, list[Paper]], fragments: Fragments, file: IO[bytes]) -
 def _files(papers: list[Paper], sheet: str) -> list[list[Paper]]:
     """All the files of each student who may have handed the sheet in. The one that counts is first.
 
-    A file that could not be read names no sheet, so it may be this one.
+    A file whose sheet is not known may be for this one.
     """
     files = defaultdict(list)
     for paper in sorted(papers, key=lambda p: (p.sheet != sheet, bool(p.sheet), not p.counts)):
@@ -185,4 +200,4 @@ def _index(roster: Roster) -> dict[tuple[str, str], set[Person]]:
 
 def _words(name: str) -> str:
     """A name without its case, its commas and the order of its words."""
-    return " ".join(sorted(unicodedata.normalize("NFC", name).casefold().replace(",", " ").split()))
+    return " ".join(sorted(composed(name).casefold().replace(",", " ").split()))

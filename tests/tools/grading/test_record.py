@@ -1,6 +1,7 @@
 """A term in one marks folder. Running a sheet is tested elsewhere, so here it is imitated."""
 
 import contextlib
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -84,7 +85,7 @@ def test_each_run_adds_to_the_term(course):
     assert column("gradebook", "student", "sheet", "total", "platform_id", "late", "counts") == [
         ("a", "times", "5", "101", "", "yes"),
         ("b", "times", "", "102", "yes", "yes"),
-        ("b", "", "", "102", "yes", "no"),
+        ("b", "times", "", "102", "yes", "no"),
         ("a", "next", "", "101", "", "yes"),
     ]
     names = "student", "times", "next", "total", "missing", "unmarked"
@@ -197,8 +198,10 @@ def test_adjustments_outrank_the_checks_and_survive_regrading():
         (["a,times,double,2,,Why"], "from 0 to 1"),
         (["a,times,doble,1,,Why"], "the questions are double, triple, why"),
         (["a,times,double,1,,"], "a reason"),
-        (["a,times,,1,,Why"], "a question and its mark"),
-        (["a,times,double,1,1,Why"], "a question and its mark"),
+        (["a,times,,7,,Why"], "from 0 to 6"),
+        (["a,times,,1,,Why", "101,times,,2,,Why not"], "two such rows"),
+        (["a,times,double,1,1,Why"], "give a mark, or else"),
+        (["a,times,double,,1,Why"], "give a mark, or else"),
         (["a,times,,,10%,Why"], "a number under add"),
         (["a,times,,,1,Late, but excused"], "no heading"),
         (["a,times,double,1,,Why", "101,times,double,0,,Why not"], "two such rows"),
@@ -207,6 +210,45 @@ def test_adjustments_outrank_the_checks_and_survive_regrading():
         said = grade(status=1)
         assert cause in said and "adjustments.csv, the row for" in said
     assert (MARKS / "gradebook.csv").read_bytes() == before
+
+
+def test_a_sheet_that_is_unreadable_or_on_paper_is_marked_by_hand():
+    Path("week1").mkdir()
+    Path("week1", B).write_text("{", encoding="utf-8")
+    grade("week1", {A: answered()})
+    names = "student", "total", "missing", "unmarked"
+    assert column("totals", *names)[1] == ("b", "", "", "times")
+
+    typed = [
+        "102,times,,,-1,Late",
+        "102,times,,5,,Printed",
+        "c,times,,4,,Paper",
+        "a,times,,2,,Oral",
+    ]
+    type_in("adjustments", *typed, "a,times,double,1,,Appeal", "a,tmies,,1,,Typo")
+    people = "A,101,\nB,102,\nC,103,\nD,104,\n"
+    Path("roster.csv").write_text(f"Student,ID,Quiz (7)\n{people}", encoding="utf-8")
+    said = grade(None, (), "--roster", "roster.csv", "--column", "Quiz")
+    assert f"in place of {A}" in said and "c times: no file has this student" in said
+    assert "a times double: not applied" in said and "a tmies: not applied" in said
+    expected = [("a", "2", "", ""), ("b", "4", "", ""), ("c", "4", "", "")]
+    assert column("totals", *names) == expected
+    assert column("upload", "Quiz (7)") == [("2",), ("4",), ("4",), ("",)]
+    assert "Printed" in (MARKS / "feedback/b.html").read_text(encoding="utf-8")
+
+    type_in("adjustments")
+    (MARKS / "patlab-record/papers.json").unlink()
+    grade()
+    assert column("totals", *names) == [("a", "", "", "times"), ("b", "", "", "times")]
+
+
+def test_a_run_that_is_killed_has_saved_its_results(runs, monkeypatch):
+    monkeypatch.setattr(batch, "SAVE_EVERY", 0)
+    with monkeypatch.context() as killed:
+        killed.setattr(batch.Record, "add", lambda *_: sys.exit(9))
+        grade("week1", {"a.ipynb": answered("a")}, status=9)
+    grade("week1", {}, "--reuse")
+    assert runs == ["a"] and column("totals", "student") == [("a",)]
 
 
 def test_what_a_stopped_run_finished_is_not_run_again(runs):

@@ -27,12 +27,17 @@ def moodle(name, number, file="x.ipynb"):
     return f"{name}_{number}_assignsubmission_file_/{file}"
 
 
+def blackboard(title, *usernames, file="x.ipynb"):
+    return [f"{title}_{username}_attempt_{DATE}_{file}" for username in usernames]
+
+
 @pytest.mark.parametrize(
     ("file", "name", "platform", "id", "late"),
     [
         ("studenta_123_45678_05_x (1).ipynb", "studenta", "canvas", "123", False),
         ("student_a_LATE_123_456_05_x.ipynb", "student_a", "canvas", "123", True),
         ("studenta_LATE_12345_678901_hw_2026_10101_x.ipynb", "studenta", "canvas", "12345", True),
+        ("studenta_LATE_7_901_x.ipynb", "studenta", "canvas", "7", True),
         ("team1_12345_678901_x.ipynb", "team1", "canvas", "12345", False),
         ("anon_Ab3dE_678901_x.ipynb", "anon_Ab3dE", "canvas", "Ab3dE", False),
         ("studenta_12345_link.html", "studenta", "canvas", "12345", False),
@@ -69,6 +74,15 @@ def test_a_platforms_names_are_read(tmp_path, file, name, platform, id, late):
         (["a/x.ipynb"], "a"),
         (["a_101_55501_x.ipynb", "b_101_55502_x.ipynb"], "a, b"),
         ([f"{s}/hw_101_20260102_x.ipynb" for s in "ab"], "a, b"),
+        ([f"a_101_90001_x.zip/{v}.ipynb" for v in "xyz"], "a, a, a"),
+        (["a_7_901_x.ipynb", "b_8_902_x.ipynb"], "a, b"),
+        ([f"c_101_2026_{s}.ipynb" for s in "ab"], "c_101_2026_a, c_101_2026_b"),
+        ([f"hw_1_90{n}_x.ipynb" for n in "12"], "hw_1_901_x, hw_1_902_x"),
+        ([f"c_101_90{n}_x.ipynb" for n in "123"], "c_101_901_x, c_101_902_x, c_101_903_x"),
+        ([f"Home work_1_{u}_attempt_{DATE}_x.ipynb" for u in ("a_z", "b_z")], "a_z, b_z"),
+        ([f"{s}/x.ipynb" for s in ("X/a", "X/b", "Y/a", "Y/c")], "a (X), b, a (Y), c"),
+        (["week1/a.ipynb", "week1/b.ipynb", "May/a/2.ipynb", "May/b/2.ipynb"], "a, b, a, b"),
+        ([f"{s}/{v}/x.ipynb" for s in "ab" for v in ("v1", "v2")], "a, a, b, b"),
         (["asheet_one.ipynb", "a.ipynb"], "asheet_one, a"),
         (["sheet_one/a.ipynb", "b_sheet_one (2).ipynb"], "a, b"),
         (["a.zip/folder/x.ipynb", "b.ipynb"], "a, b"),
@@ -92,19 +106,20 @@ def test_an_export_is_divided_among_its_people(tmp_path, files, students):
 @pytest.mark.parametrize(
     ("exports", "students"),
     [
-        ([["a_101_90001_x"], ["renamed_101_90002_x"], ["a_102_90003_x"]], "a, a, a (102)"),
+        (
+            [["a_101_90001_x", "b_103_90004_x"], ["renamed_101_90002_x"], ["a_102_90003_x"]],
+            "a, b, a, a (102)",
+        ),
+        ([["a_101_55501_x"], ["b_101_55502_x"]], "a, b"),
         ([["a_101_90001_x"], ["a.ipynb"]], "a, a"),
         ([["a_101_90001_x", "a_102_90002_x"], ["a.ipynb"]], "a (101), a (102), a (no id)"),
         ([[moodle("A", 1), moodle("B", 2)], [moodle("A", 2, "2.ipynb")]], "A, B, A"),
         ([[moodle("A", 1)], [moodle("A", 2)], [moodle("A", 9, "2.ipynb")]], "A, A (2), A (9)"),
-        (
-            [[f"HW_1_{u}_attempt_{DATE}_x" for u in "az"], [f"HW_1_b_z_attempt_{DATE}_x"]],
-            "a, z, b_z",
-        ),
-        (
-            [[f"HW_1_a_attempt_{DATE}_x"], [f"HW_2_{u}_attempt_{DATE}_x" for u in "bc"]],
-            "1_a, b, c",
-        ),
+        ([blackboard("HW_1", "a", "z"), blackboard("HW_1", "b_z")], "a, z, b_z"),
+        ([blackboard("HW_1", "b_z"), blackboard("HW_1", "a", "z")], "b_z, a, z"),
+        ([blackboard("HW", "b_y", "b_z"), blackboard("HW", *"ayz")], "b_y, b_z, a, y, z"),
+        ([blackboard("HW_1", "a"), blackboard("HW_2", "b", "c")], "1_a, b, c"),
+        ([blackboard("HW", *"abc"), blackboard("HW_2", *"ab", file="2.ipynb")], "a, b, c, a, b"),
     ],
 )
 def test_a_student_is_the_same_all_term_and_namesakes_stay_apart(tmp_path, exports, students):
@@ -114,10 +129,12 @@ def test_a_student_is_the_same_all_term_and_namesakes_stay_apart(tmp_path, expor
     assert ", ".join(paper.student for paper in record.papers) == students
 
 
-def test_files_that_name_nobody_are_never_one_student(tmp_path):
+@pytest.mark.parametrize("name", ["{}", "Copy of {}", "{}-Copy1", "{}_final", "hw1", "solution"])
+def test_files_that_name_nobody_are_never_one_student(tmp_path, name):
     record = Record(tmp_path)
+    file = f"{name.format('sheet_one')}.ipynb"
     for content in "ab":
-        record.add([Paper("sheet_one.ipynb", "graded", sheet="sheet_one", content=content)])
+        record.add([Paper(file, "graded", sheet="sheet_one", content=content)])
     assert len({paper.student for paper in record.papers}) == 2
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from patlab._core.errors import UserError
 from patlab._tools.grading.papers import Essay, Paper
+from patlab._tools.grading.record import Record
 from patlab._tools.grading.roster import Roster
 from patlab._tools.grading.students import Sender
 from patlab._tools.grading.upload import Upload, fill
@@ -126,6 +127,15 @@ def test_two_students_never_compete_for_one_row(tmp_path):
 def test_half_a_name_is_no_match(tmp_path, table):
     content, lines = fill(roster(tmp_path, table), [paper("É", "", platform="")], "s")
     assert content.decode() == table and lines[1].startswith("Unmatched")
+
+
+def test_blackboard_usernames_that_all_begin_alike_find_their_rows(tmp_path):
+    papers = [paper(points=n, student="") for n in (1, 2)]
+    for each, letter in zip(papers, "ab"):
+        each.file = f"HW_student_{letter}_attempt_2026-01-02-03-04-05_x.ipynb"
+    table = BLACKBOARD.replace("@", "").replace("101", "student_a")
+    content, _ = fill(roster(tmp_path, table), Record(tmp_path).add(papers), "s")
+    assert [line[-3:] for line in content.decode().splitlines()[1:]] == ['"1"', '"2"']
 
 
 def test_the_worksheet_of_another_moodle_assignment_gets_no_mark(tmp_path):

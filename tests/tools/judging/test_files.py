@@ -51,7 +51,7 @@ def triple(x): return x * int(open("three").read())"""
 
     def points():
         patlab("grade", "in", "--out", "out", "--reuse")
-        return next(r["points"] for r in rows(course / "out/gradebook.csv") if r["sheet"])
+        return next(r["points"] for r in rows(course / "out/gradebook.csv") if r["points"])
 
     assert points() == "3"
     write(course / "exercises/three", "5")
