@@ -151,11 +151,34 @@ def test_the_libraries_agree(lecture):
     )
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    winning, nested, true = sheet.variables["results"].T
-    assert true[-1] < true[0] and true[-1] - winning[-1] > 0.12
-    assert winning[0] == pytest.approx(nested[0])
-    assert abs(nested[-1] - true[-1]) < (true[-1] - winning[-1]) / 2
+def test_the_sheets_answers_on_paper(sheet):
+    targets = np.random.default_rng(0).normal(1, 2, (200_000, 5))
+    errors = [np.mean((targets[:, 4] - c * targets[:, :4].mean(axis=1)) ** 2) for c in (1, 0.5)]
+    assert errors == pytest.approx([5, 4.5], abs=0.06)
+    given = map(np.array, ([[1], [1], [1]], [6, 2, 4], [0, 1, 1], [1, 3]))
+    scores, w = sheet.variables["choose_penalty"](*given)
+    assert scores == pytest.approx([6, 9.85], abs=0.005) and w == pytest.approx([3])
+
+
+def test_the_sheets_cross_validation_usually_chooses_a_good_penalty(sheet):
+    ratios = []
+    for seed in range(20):
+        training, scores, true = sheet.variables["draw_and_choose"](seed)
+        assert training.argmin() == 0 and 0 < np.argmin(scores) < 12 and 0 < true.argmin() < 12
+        ratios.append(true[np.argmin(scores)] / true.min())
+    assert np.mean(np.array(ratios) < 1.15) > 0.7
+
+
+def test_the_sheets_experiment_supports_the_model_answer(sheet):
+    results = sheet.variables["results"]
+    for best, true in [
+        results[:2],
+        *(sheet.variables["mean_of_studies"](s, False) for s in (1, 2)),
+    ]:
+        assert 0 < true[0] - true[-1] < (best[0] - best[-1]) / 2 and true[-1] - best[-1] > 0.12
+    best, true, nested = results
+    assert best[0] == pytest.approx(nested[0])
+    assert abs(nested[-1] - true[-1]) < (true[-1] - best[-1]) / 2
 
 
 ASSEMBLING = ["search_scores"]
