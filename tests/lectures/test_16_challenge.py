@@ -1,3 +1,4 @@
+from itertools import product
 from pathlib import Path
 
 import nbformat
@@ -203,11 +204,45 @@ def test_the_students_file_is_read_compared_and_cleared_away(lecture):
     assert level.sum() > 5 and level["logistic regression"]
 
 
-def test_the_experiment_supports_the_model_answer(sheet):
-    honest, hasty, achieved = np.transpose(sheet.variables["results"])
+def test_the_sheets_answers_on_paper(sheet):
+    corners = np.array(list(product([-1, 1], repeat=3)))
+    y = np.where(abs(corners.sum(axis=1)) == 3, 1, -1)
+    assert sheet.variables["pair_scores"](corners, y)[0, 1] == pytest.approx(0.5)
+    assert sheet.variables["product_entry"](corners, y, corners, 3) == pytest.approx(y + 0.5)
+    y, answers = np.repeat([1, -1], [20, 40]), np.repeat([1, -1, 1], [16, 40, 4])
+    for m_test, margin in [(500, 0.107), (10**6, 0.101)]:
+        found = sheet.variables["ber_with_margin"](y, answers, m_test)
+        assert found == pytest.approx((0.15, margin), abs=5e-4)
+
+
+def test_the_sheets_entry_solves_most_tasks_and_predicts_its_error(sheet):
+    solved = 0
+    for seed in range(12):
+        bers, k, achieved = sheet.variables["enter_challenge"](seed)
+        assert abs(achieved - min(bers)) < 0.1
+        solved += k <= 100 and achieved < 0.3 and bers[-1] > min(bers) + 0.05
+    assert 8 <= solved < 12
+
+
+def test_no_pair_helps_on_the_labelling_in_the_sheets_model_answer(sheet):
+    corners = np.array(list(product([-1, 1], repeat=4)))
+    assert np.allclose(sheet.variables["pair_scores"](corners, corners.prod(axis=1)), 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "entry"), [(0, "library_entry"), *((n, "product_entry") for n in (0, 30, 60))]
+)
+def test_the_sheets_experiment_supports_the_model_answer(sheet, first, entry):
+    run, entry = sheet.variables["small_challenge"], sheet.variables[entry]
+    challenges = [run(entry, seed) for seed in range(first, first + 30)]
+    achieved = np.array([ber for _, _, ber in challenges])
+    honest, hasty = (
+        np.array([balanced_error_rate(y, said[way]) for y, said, _ in challenges]) - achieved
+        for way in ("honest", "hasty")
+    )
     poor = achieved > np.median(achieved)
-    assert abs(np.mean(honest - achieved)) < 0.05 < np.std(honest - achieved)
-    assert np.mean((achieved - hasty)[poor]) > np.mean((achieved - hasty)[~poor]) + 0.1
+    assert abs(honest.mean()) < 0.08 and np.mean(abs(honest) > 0.05) > 0.3
+    assert np.mean(hasty < 0) > 0.5 and hasty[poor].mean() < hasty[~poor].mean() - 0.05
 
 
 def test_the_variance_in_the_sheet_agrees_with_a_simulation(sheet):
