@@ -99,5 +99,5 @@ def test_a_released_copy_installs_and_runs_by_its_readme(tmp_path):
         assert copied == ["15_roc_evaluation", "15_roc_evaluation", "glossary", "primer"]
     sheet = "patlab-course/exercises/15_roc_evaluation.ipynb"
     result = subprocess.run([*student, "check", sheet], cwd=tmp_path, capture_output=True)
-    assert result.stdout.count(b"not attempted") == 6
+    assert result.stdout.count(b"not attempted") == 7
     passes_nbval(*uv_run, "pytest", cwd=tmp_path, scratch=tmp_path)
