@@ -272,6 +272,7 @@ def site(folder: Path) -> None:
 @main.command()
 @click.argument("file", type=PATH)
 @click.option("--target", metavar="COLUMN", help="The class: a name, or a position from 0.")
+@click.option("--labels", type=PATH, help="A second file, with the class of each row.")
 @click.option("--out", type=PATH, metavar="report.html", help="Also write a page with figures.")
 @click.option("--tune", is_flag=True, help="Add the error after tuning inside each fold (slow).")
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="K")

@@ -26,6 +26,12 @@ class Dataset:
         For each categorical column of X, by position, the names that its codes stand for.
     image_shape : (height, width), or None
         How to reshape a row (digits) or a column (a photograph) into a picture.
+    groups : array of m str, or None
+        The group of each pattern, such as its patient, if `read_table` was given their column.
+    target_name : str or None
+        The column of the file that `y` was read from.
+    spellings : dict or None
+        For each value of `y`, its text in that file, such as "+1" for 1.
 
     Examples
     --------
@@ -41,6 +47,11 @@ class Dataset:
     description: str
     categories: dict[int, list[str]] = field(default_factory=dict)
     image_shape: tuple[int, int] | None = None
+    # Older pickles lack the fields below, and so find these defaults on the class.
+    groups: Data = None
+    target_name: str | None = None
+    spellings: dict[Any, str] | None = None
+    _reading: dict[str, Any] | None = None  # what `read_table(like=...)` needs to know of the file
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.X, self.y))

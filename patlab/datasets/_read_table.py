@@ -1,25 +1,24 @@
 """A user's own file as a Dataset."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from patlab._core.errors import UserError
 from patlab._core.types import Data
 from patlab.datasets._dataset import Dataset
-from patlab.datasets._tables import declared
+from patlab.datasets._tables import declared, labelling, matching, roles
 from patlab.datasets._tables.columns import type_columns
 from patlab.datasets._tables.layout import find_table
 from patlab.datasets._tables.remarks import remarks
-from patlab.datasets._tables.roles import UNNAMED, find_column, guess_target, useless_columns
-from patlab.datasets._tables.rows import decode, text_rows, workbook_rows
+from patlab.datasets._tables.rows import Reading, load
+from patlab.datasets._tables.table import UNNAMED, Table, find_column
 
-MAX_BYTES = 50 * 2**20
 Columns = str | int | Sequence[str | int]
 
 
@@ -27,6 +26,9 @@ def read_table(
     path: str | os.PathLike[str],
     target: str | int | None = None,
     *,
+    labels: str | os.PathLike[str] | None = None,
+    groups: str | int | None = None,
+    like: Dataset | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -48,6 +50,12 @@ def read_table(
     path : str or path
     target : str or int, optional
         The column to predict, by name or by position from 0; -1 is the last.
+    labels : str or path, optional
+        A file with the label of each row: one on each line, or a table that holds `target`.
+    groups : str or int, optional
+        A column, such as the patient, that goes to the result's `groups` and is no feature.
+    like : Dataset, optional
+        The training table. The result has its features, in its order and with its codes.
     header : bool, optional
         Whether the first row of the table names the columns.
     separator, decimal, encoding, sheet : str, optional
@@ -64,112 +72,91 @@ def read_table(
     Returns
     -------
     Dataset
-        Rows whose target is missing are left out.
+        Rows whose target is missing are left out. With `like` they are kept, and `y` is None.
     """
-    path, notes = Path(path).expanduser(), list[str]()
-    try:
-        if decimal not in (None, ".", ","):
-            raise UserError(f"The option `decimal` must be '.' or ',', not {decimal!r}.")
-        if header is not None and not isinstance(header, bool):
-            raise UserError(f"The option `header` must be True or False, not {header!r}.")
-        content, markers = _content(path), [str(marker) for marker in _each(missing)]
-        is_workbook = content.startswith(b"PK\x03\x04")
-        text = "" if is_workbook else decode(content, encoding, notes)
-        if (is_arff := declared.is_arff(text)) or declared.is_libsvm(text):
-            table = declared.read_arff(text) if is_arff else declared.read_libsvm(text)
-            if markers:
-                declared.mark_missing(table, markers)
+    reading = Reading(header, separator, decimal, encoding, sheet, list(map(str, _each(missing))))
+    with _naming(path) as file:
+        if like is not None:
+            if not isinstance(like, Dataset):
+                raise UserError("The option `like` takes the Dataset that `read_table` returned.")
+            if _each(categorical) or _each(drop) or _each(keep):
+                raise UserError("With `like`, leave out `categorical`, `drop` and `keep`.")
+            reading.follow(like)
+        table = _read(file, reading, _each(categorical), [*_each(drop), *_each(groups)])
+        group_name = None if groups is None else find_column(table.names, groups)
+        left_out = dict.fromkeys(sorted(table.named(_each(drop))), "as asked")
+        if group_name:
+            left_out[group_name] = "it holds the groups"
+        if like is None and not sparse.issparse(table.X):
+            kept = table.named([*_each(keep), *_each(categorical)])
+            left_out = roles.useless_columns(table, kept) | left_out
+        if labels is not None:
+            with _naming(labels) as other:
+                source = labelling.read_labels(other, target, table, reading)
+            target_name: str | None = source.names[0]
+            own = set(source.names) & set(table.names)
+            if sparse.issparse(table.X) and table.text("label"):  # LIBSVM always has this column
+                own.add("label")
+            left_out |= dict.fromkeys(own, "the labels are in another file")
         else:
-            if is_workbook:
-                rows = workbook_rows(content, sheet, decimal or ".", notes)
-            else:
-                rows, separator = text_rows(text, separator, notes)
-            cells = find_table(rows, header, notes)
-            as_text = _named(cells, categorical) | _named(cells, drop)
-            table = type_columns(cells, decimal, separator, as_text, markers, notes)
-
-        left_out = dict.fromkeys(sorted(_named(table, drop)), "as asked")
-        if isinstance(table, pd.DataFrame):
-            table = table.astype(dict.fromkeys(_named(table, categorical), "category"))
-            kept = _named(table, keep) | _named(table, categorical)
-            useless = useless_columns(table)
-            left_out = {name: why for name, why in useless.items() if name not in kept} | left_out
-        elif _each(categorical):
-            raise UserError("The option `categorical` does not work on a sparse file.")
-
-        if target is not None:
-            target, reason = find_column(_names(table), target), "as asked"
-        elif is_arff:
-            target, reason = declared.arff_target(table)
-        elif isinstance(table, Dataset):
-            target, reason = "label", "as the first value of each line"
+            source, target_name = table, roles.choose_target(table, target, left_out, reading)
+        if like is None:
+            data = _features(table, target_name if source is table else None, left_out, reading)
         else:
-            target, reason = guess_target(table.drop(columns=list(left_out)))
-        notes.append(f"The target is {target!r}, {reason}.")
-        data = _assemble(table, target, left_out, notes)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    (m, n), values = data.X.shape, len(np.unique(data.y))
-    title = f"{path.name}: {m:,} patterns, {n:,} features, {values:,} values of the target."
-    data = replace(data, description="\n".join([title, *notes, *remarks(data)]))
+            data = matching.features_like(table, like, target_name, reading.notes)
+        if group_name:
+            data = replace(data, groups=labelling.group_names(table, group_name, reading.notes))
+        if target_name:
+            data = labelling.with_labels(data, source, target_name, reading)
+    title = f"{file.name}: {data.X.shape[0]:,} patterns, {data.X.shape[1]:,} features"
+    title += "." if data.spellings is None else f", {len(data.spellings):,} values of the target."
+    description = "\n".join([title, *reading.notes, *remarks(data)])
     if verbose:
-        print(data.description)
-    return data
+        print(description)
+    return replace(data, description=description, _reading=reading.record(table.names))
 
 
-def _content(path: Path) -> bytes:
-    if not path.is_file():
-        raise UserError("It is a folder." if path.is_dir() else "There is no such file.")
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"It is over the limit of {MAX_BYTES >> 20} MB. Take a sample of its rows.")
-    content = path.read_bytes()
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UserError("It is an old or locked Excel file. Save it as xlsx or CSV.")
-    return content
+@contextmanager
+def _naming(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Put the file's name before the message of any error."""
+    file = Path(path).expanduser()
+    try:
+        yield file
+    except UserError as error:
+        raise UserError(f"{file}: {error}") from None
 
 
 def _each(values: Data) -> list[Data]:
     return [] if values is None else [values] if np.isscalar(values) else list(values)
 
 
-def _names(table: Dataset | pd.DataFrame) -> list[str]:
-    return table.feature_names if isinstance(table, Dataset) else list(table)
+def _read(file: Path, reading: Reading, categorical: Data, unused: Data) -> Table:
+    """Every column of the file."""
+    content = load(file, reading)
+    if isinstance(content, str) and (table := declared.read(content, categorical, reading)):
+        return table
+    cells = find_table(content, reading)
+    if (like := reading.like) is not None:
+        cells.columns = matching.names_like(list(cells), like, reading.earlier["columns"])
+        numbers = [name for i, name in enumerate(like.feature_names) if i not in like.categories]
+        is_text = dict.fromkeys(cells, True) | dict.fromkeys(numbers, False)
+        is_text.pop(like.target_name, None)
+        return type_columns(cells, is_text, reading)
+    as_text = [find_column(list(cells), column) for column in [*categorical, *unused]]
+    return type_columns(cells, dict.fromkeys(as_text, True), reading)
 
 
-def _named(table: Dataset | pd.DataFrame, columns: Columns) -> set[str]:
-    return {find_column(_names(table), column) for column in _each(columns)}
-
-
-def _assemble(
-    table: Dataset | pd.DataFrame, target: str, left_out: dict[str, str], notes: list[str]
+def _features(
+    table: Table, target: str | None, left_out: dict[str, str], reading: Reading
 ) -> Dataset:
-    """Split the columns into the target, the features and the rest."""
+    """The columns that are neither the target nor left out."""
     for name, why in left_out.items():
         is_margin = why == "it is empty" and UNNAMED.fullmatch(name)
         if name != target and not is_margin:
-            notes.append(f"Left out {name!r}: {why}.")
-    whole = table if isinstance(table, Dataset) else Dataset._from_frame(table)
-    names = _names(table)
-    features = [i for i, name in enumerate(names) if name != target and name not in left_out]
-    if not features:
+            reading.notes.append(f"Left out {name!r}: {why}.")
+    kept = {name: i for i, name in enumerate(table.names) if name not in left_out}
+    kept.pop(target or "", None)
+    if not kept:
         raise UserError("No column is left as a feature. The option `keep` brings one back.")
-    y, known = _labels(whole, names.index(target))
-    if not known.any():
-        raise UserError(f"The target {target!r} is empty.")
-    if not known.all():
-        hint = " Are its cells merged? Each row needs its own." if known.mean() < 0.5 else ""
-        notes.append(f"Rows left out for a missing target: {np.sum(~known):,}.{hint}")
-    categories = {j: whole.categories[i] for j, i in enumerate(features) if i in whole.categories}
-    return Dataset(whole.X[known][:, features], y, [names[i] for i in features], "", categories)
-
-
-def _labels(whole: Dataset, position: int) -> tuple[Data, Data]:
-    """The target where it is known, as names, whole numbers or reals; and those rows."""
-    column = whole.X[:, [position]]
-    column = (column.toarray() if sparse.issparse(column) else column).ravel()
-    known = np.isfinite(column)
-    y = column[known]
-    if position in whole.categories:
-        return np.array(whole.categories[position])[y.astype(int)], known
-    are_whole = not (y % 1).any() and (np.abs(y) <= 2**53).all()
-    return y.astype(int) if are_whole else y, known
+    categories = {j: table.categories[n] for j, n in enumerate(kept) if n in table.categories}
+    return Dataset(table.X[:, list(kept.values())], None, list(kept), "", categories)

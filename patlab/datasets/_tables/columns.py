@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from patlab._core.errors import UserError
@@ -14,42 +15,41 @@ from patlab.datasets._tables.numbers import (
     is_number,
     parse,
 )
-from patlab.datasets._tables.roles import listed
+from patlab.datasets._tables.rows import Reading
+from patlab.datasets._tables.table import Table, listed
 
 QUANTITY = re.compile(r"[<>≤≥~($€£ -]*\d+(,\d+)*(\.\d+)?\D*")  # 50 kg, <0.1, (1,200)
 
 
-def type_columns(
-    text: pd.DataFrame,
-    decimal: str | None,
-    separator: str | None,
-    as_text: Collection[str],
-    missing: Collection[str],
-    notes: list[str],
-) -> pd.DataFrame:
-    """Floats where most cells are numbers and categories elsewhere, with NaN for missing values."""
+def type_columns(text: pd.DataFrame, is_text: dict[str, bool], reading: Reading) -> Table:
+    """Floats where most cells are numbers and codes elsewhere, unless `is_text` says which."""
     distinct = {name: text[name].unique().tolist() for name in text}
     proven = {name: decimal_marks(cells) for name, cells in distinct.items()}
     everywhere = set[str]().union(*proven.values())
-    columns, marks, markers = {}, {}, set[str]()
-    for name, cells in distinct.items():
-        column, given = text[name], [cell for cell in cells if not _is_marked(cell, missing)]
-        if name in as_text or _holds_text(column, given):
-            values = sorted(cell for cell in given if cell.lower() not in MISSING)
-            columns[name] = column.where(column.isin(values)).astype(pd.CategoricalDtype(values))
-            if name not in as_text:
-                notes += _remark_on_quantities(name, values)
+    if not everywhere and reading.separator == reading.earlier.get("separator"):
+        everywhere = set(reading.earlier.get("marks", ()))
+    reading.marks = {reading.decimal} if reading.decimal else everywhere
+    X, categories, marks, markers = np.empty(text.shape), {}, {}, set[str]()
+    for i, (name, cells) in enumerate(distinct.items()):
+        column, given = text[name], [c for c in cells if not _is_marked(c, reading.missing)]
+        if is_text[name] if name in is_text else _holds_text(column, given):
+            categories[name] = values = sorted(c for c in given if c.lower() not in MISSING)
+            X[:, i] = column.map({value: code for code, value in enumerate(values)})
+            if name not in is_text:
+                reading.notes += _remark_on_quantities(name, values)
         else:
             values = [cell for cell in given if cell.lower() not in NUMERIC_MISSING]
-            mark = decimal or _decimal_mark(column, values, proven[name] or everywhere, separator)
-            columns[name], marks[name] = _as_numbers(column, values, mark), mark
+            marks[name] = reading.decimal or _decimal_mark(
+                column, values, proven[name] or everywhere, reading.separator
+            )
+            X[:, i] = _as_numbers(column, values, marks[name])
         markers |= set(given) - {"", *values}
 
-    if decimal is None:
-        notes += _remarks_on_marks(marks, distinct, mixed=len(everywhere) > 1)
+    if reading.decimal is None:
+        reading.notes += _remarks_on_marks(marks, distinct, mixed=len(everywhere) > 1)
     if markers:
-        notes.append(f"Read as missing values: {listed(sorted(markers))}.")
-    return pd.DataFrame(columns)
+        reading.notes.append(f"Read as missing values: {listed(sorted(markers))}.")
+    return Table(X, list(text), categories, text.get)
 
 
 def _is_marked(cell: str, missing: Collection[str]) -> bool:

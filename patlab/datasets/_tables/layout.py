@@ -10,24 +10,37 @@ import pandas as pd
 from patlab._core.errors import UserError
 from patlab.datasets._tables.header import column_names, short_heading, split_header
 from patlab.datasets._tables.numbers import is_number
-from patlab.datasets._tables.rows import Row, filled
+from patlab.datasets._tables.rows import Reading, Row, filled, text_rows
+from patlab.datasets._tables.table import UNNAMED
 
 TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|summ?e?|mean|average|avg|gesamt|mittelwert):?")
 STATISTIC = re.compile(r"(?i)(sd|std\.? ?(dev)?|median|min(imum)?|max(imum)?|count|n):?")
 
 
-def find_table(rows: list[Row], header: bool | None, notes: list[str]) -> pd.DataFrame:
+def find_table(content: str | list[Row], reading: Reading) -> pd.DataFrame:
     """A frame of text indexed by line number."""
+    header, notes, like, rows = reading.header, reading.notes, reading.like, content
+    if isinstance(rows, str):
+        rows, reading.separator = text_rows(rows, reading.separator, notes)
     if not rows:
         raise UserError("It is empty.")
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    if width < 2 or sum(len(filled(cells)) > 1 for _, cells in rows) < len(rows) / 10:
+    start, known = 0, set[str]()
+    if like is not None:  # its names say where the table starts, and its categories are no remarks
+        names = [name for name in reading.earlier["columns"] if not UNNAMED.fullmatch(name)]
+        header, wanted = bool(names) if header is None else header, set(map(str.casefold, names))
+        found = [len(wanted & set(map(str.casefold, cells))) for _, cells in rows[:50]]
+        start, known = (
+            found.index(max(found)) if header else 0,
+            known.union(names, *like.categories.values()),
+        )
+    width = Counter(len(cells) for _, cells in rows[start:]).most_common(1)[0][0]
+    if like is None and (width < 2 or sum(len(filled(c)) > 1 for _, c in rows) < len(rows) / 10):
         raise UserError(
             "It has only one column, and needs a target and a feature. If the columns run "
             "together, split them or set the option `separator`."
         )
-    body = _without_totals(_without_remarks(rows, width))
-    if len(body) < 2:
+    body = _without_totals(_without_remarks(rows[start:], width, known))
+    if len(body) < (2 if like is None else 1):
         raise UserError("It has fewer than two rows of data.")
     heading, body = split_header(body, width, header)
     if heading is None and header is None:
@@ -58,16 +71,16 @@ def _quoted(rows: list[Row]) -> str:
     return ", ".join(shown)
 
 
-def _without_remarks(rows: list[Row], width: int) -> list[Row]:
+def _without_remarks(rows: list[Row], width: int, known: set[str]) -> list[Row]:
     """Leave out titles, comments and footnotes: words that do not reach across the table."""
 
     def is_short(cells: list[str]) -> bool:
         comment = cells[0].startswith("#") and len(cells) != width
-        return comment or len(cells) < width - 1 or len(filled(cells)) == 1
+        return comment or len(cells) < width - 1 or len(filled(cells)) == 1 < width
 
     @cache
     def usual_values(i: int) -> set[str]:
-        return {cells[i] for _, cells in rows if i < len(cells) and not is_short(cells)}
+        return known | {cells[i] for _, cells in rows if i < len(cells) and not is_short(cells)}
 
     def is_remark(cells: list[str]) -> bool:
         """A short row that starts with a value of its column is an incomplete pattern."""

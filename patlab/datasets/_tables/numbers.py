@@ -34,6 +34,11 @@ def is_number(text: str) -> bool:
     return parse(text, ".") is not None or parse(text, ",") is not None
 
 
+def without_padding(text: str) -> str:
+    """A whole number without the + or the .0 that some programs add; other text as it is."""
+    return re.sub(r"^\+?(-?\d+)([.,]0*)?$", r"\1", text)
+
+
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The marks that the cells prove: 2.5 proves the point, 2,5 the comma, and 2,500 neither."""
     found: set[str] = set()

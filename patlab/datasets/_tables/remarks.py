@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from patlab.datasets._dataset import Dataset
-from patlab.datasets._tables.roles import listed
+from patlab.datasets._tables.table import listed
 
 MISSING_CODES = [-9999, -999, -99, 999, 9999, 99999]
 
@@ -24,8 +24,8 @@ def remarks(data: Dataset) -> Iterator[str]:
     if not sparse.issparse(X):
         yield from _odd_numbers(data)
 
-    classes, counts = np.unique(data.y, return_counts=True)
-    if np.median(counts) >= 5 and (lone := classes[counts == 1].tolist()):
+    classes, counts = np.unique([] if data.y is None else data.y, return_counts=True)
+    if len(counts) and np.median(counts) >= 5 and (lone := classes[counts == 1].tolist()):
         yield f"Only one row has the target {listed(lone)}. Is it a typing error, or a total?"
     spellings = {names[i]: values for i, values in data.categories.items()}
     for name, values in (spellings | {"the target": classes.tolist()}).items():

@@ -8,15 +8,19 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from patlab._core.errors import UserError
 from patlab._core.files import to_text
+from patlab.datasets._dataset import Dataset
 from patlab.datasets._tables.numbers import is_number
 
 Row: TypeAlias = tuple[int, list[str]]  # the line's number, and its cells
 
+MAX_BYTES = 50 * 2**20
 MAX_CELLS = 10_000_000
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 MAX_UNPACKED = 200 * 2**20
@@ -30,12 +34,51 @@ SEPARATORS = {
 }
 
 
-def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
-    """The text of a file, with plain line ends."""
-    text, used = to_text(content, encoding)
-    if not encoding and not used.startswith("utf"):
+@dataclass
+class Reading:
+    """The options for one file, and what has been found out about it so far."""
+
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    missing: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)  # the decimal marks that the file uses
+    from_zero: bool = False  # whether LIBSVM's indices start at 0
+    like: Dataset | None = None
+    earlier: dict[str, Any] = field(default_factory=dict)  # the record of the file of `like`
+
+    def follow(self, like: Dataset) -> None:
+        self.like, self.earlier = like, like._reading or {"columns": like.feature_names}
+        self.missing += self.earlier.get("missing", [])
+
+    def record(self, columns: list[str]) -> dict[str, Any]:
+        """What a later file needs to know of this one. It is pickled, so its keys must stay."""
+        found = {key: getattr(self, key) for key in ("separator", "missing", "marks", "from_zero")}
+        return self.earlier or found | {"columns": columns}
+
+
+def load(path: Path, reading: Reading) -> str | list[Row]:
+    """A text with plain line ends, or the rows of a workbook."""
+    if reading.decimal not in (None, ".", ","):
+        raise UserError(f"The option `decimal` must be '.' or ',', not {reading.decimal!r}.")
+    if not isinstance(reading.header, bool | None):
+        raise UserError(f"The option `header` must be True or False, not {reading.header!r}.")
+    if not path.is_file():
+        raise UserError("It is a folder." if path.is_dir() else "There is no such file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"It is over the limit of {MAX_BYTES >> 20} MB. Take a sample of its rows.")
+    content = path.read_bytes()
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError("It is an old or locked Excel file. Save it as xlsx or CSV.")
+    if content.startswith(b"PK\x03\x04"):
+        return workbook_rows(content, reading.sheet, reading.decimal or ".", reading.notes)
+    text, used = to_text(content, reading.encoding)
+    if not reading.encoding and not used.startswith("utf"):
         name = "Windows-1252" if used == "cp1252" else "Latin-1"
-        notes.append(f"It is not UTF-8, so it was read as {name} (option `encoding`).")
+        reading.notes.append(f"It is not UTF-8, so it was read as {name} (option `encoding`).")
     text = text.rstrip("\0\x1a").replace("\ufeff", "").replace("\u200b", "")
     if "\0" in text:
         raise UserError("It is not a table: use CSV, TSV, xlsx, ARFF or LIBSVM, uncompressed.")
