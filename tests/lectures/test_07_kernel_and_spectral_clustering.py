@@ -172,6 +172,9 @@ def test_the_sheets_answers_on_paper(sheet):
     V = vectors / np.sqrt(degrees)[:, None]
     assert np.allclose(A / degrees[:, None] @ V, V * values)
     assert values[-1] == pytest.approx(1) and np.ptp(V[:, -1]) < 1e-9
+    chain = np.diag([4, 2, 3], 1) + np.diag([4, 2, 3], -1)
+    cuts = [sheet.variables["normalised_cut"](chain, np.arange(4) > i) for i in range(3)]
+    assert np.round(cuts, 2).tolist() == [1.29, 0.45, 1.2]
 
 
 @pytest.mark.parametrize("seed", range(5))
