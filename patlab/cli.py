@@ -274,6 +274,9 @@ def site(folder: Path) -> None:
 @click.option("--target", metavar="COLUMN", help="The class: a name, or a position from 0.")
 @click.option("--labels", type=PATH, help="A second file, with the class of each row.")
 @click.option("--out", type=PATH, metavar="report.html", help="Also write a page with figures.")
+@click.option("--groups", metavar="COLUMN", help="Rows with one value in it stay in one fold.")
+@click.option("--predict", type=PATH, metavar="NEW", help="A file of rows to classify.")
+@click.option("--predictions", type=PATH, metavar="OUT", help="The CSV file for their classes.")
 @click.option("--tune", is_flag=True, help="Add the error after tuning inside each fold (slow).")
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True, metavar="K")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.")
@@ -287,16 +290,37 @@ def site(folder: Path) -> None:
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave it out.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="It only looks like an id or a date.")
 def compare(
-    file: Path, out: Path | None, tune: bool, folds: int, jobs: int | None, **reading: Any
+    file: Path,
+    out: Path | None,
+    predict: Path | None,
+    predictions: Path | None,
+    tune: bool,
+    folds: int,
+    jobs: int | None,
+    **reading: Any,
 ) -> None:
     """Try the course's classifiers on a CSV, xlsx, ARFF or LIBSVM file."""
     from patlab.comparison import Comparison, compare
     from patlab.datasets import read_table
 
+    if bool(predict) != bool(predictions):
+        raise UserError("Give both --predict NEW and --predictions OUT, or neither.")
+    if out and predictions and out.resolve() == predictions.resolve():
+        raise UserError("The report and the predictions need different names.")
+    # Find any mistake now, and not after minutes of work.
     if out:
-        Comparison._check_destination(out)  # now, and not after minutes of work
-    result = compare(read_table(file, **reading), cv=folds, tune=tune, n_jobs=jobs)
+        Comparison._check_destination(out)
+    if predictions:
+        Comparison._check_unused(predictions)
+    table = read_table(file, **reading)
+    if predict:
+        click.echo()
+        new = read_table(predict, like=table)
+    result = compare(table, cv=folds, tune=tune, n_jobs=jobs)
     click.echo(f"\n{result}")
     if out:
         result.write_html(out)
-        click.echo(f"The report is in {out}.")
+        click.echo(f"\nThe report is in {out}.")
+    if predictions:
+        summary = result._write_predictions(new, predictions)
+        click.echo(f"\nThe {new.X.shape[0]:,} predictions are in {predictions}.\n{summary}")

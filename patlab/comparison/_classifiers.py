@@ -4,6 +4,19 @@ from typing import Any
 
 from patlab import learners
 
+BASELINE = "majority class"
+
+# The order in which a recommendation prefers classifiers whose errors cannot be told apart.
+FAMILIES = {
+    "a linear boundary": ["logistic regression", "linear discriminant", "perceptron"],
+    "one Gaussian for each class": ["naive Bayes", "quadratic discriminant"],
+    "one tree": ["CART", "C4.5"],
+    "a few centres for each class": ["prototypes", "Gaussian mixtures"],
+    "stored training patterns": ["nearest neighbours", "Parzen windows", "SVM"],
+    "many trees or units": ["AdaBoost", "random forest", "neural network"],
+}
+SIMPLEST_FIRST = [name for family in FAMILIES.values() for name in family]
+
 
 def course_classifiers(seed: int) -> dict[str, Any]:
     """One classifier of each family, with its defaults."""

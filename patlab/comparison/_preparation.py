@@ -11,22 +11,31 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    OneHotEncoder,
+    StandardScaler,
+    normalize,
+)
 from sklearn.utils import check_array, get_tags
 
 from patlab._core.errors import UserError
-from patlab._core.types import Data, Matrix
+from patlab._core.types import Data, Indices, Matrix
 from patlab._core.validation import as_labels
 from patlab.datasets import Dataset
 from patlab.learners import C45Classifier
+from patlab.selection import FilterSelector, signal_to_noise
 
 MAX_DENSE = 20_000_000  # values that a sparse matrix may be spread into, for one classifier
+MAX_SPREAD = 1000  # columns of a mostly zero matrix that such a classifier gets
 MAX_CLASSES = 100
 MAX_CATEGORIES = 50  # columns for one feature; its rarest values share the last
-FEW = 15  # patterns, below which a class's error rate is hardly known
+TEXT_LENGTH = 5  # of each row of word counts, after scaling
+FEW = 15  # patterns, below which a class's error rate is hardly known; more beside a large class
 
 
-def as_dataset(data: Data, y: Data) -> Dataset:
+def as_dataset(data: Data, y: Data, groups: Data) -> Dataset:
     """A checked Dataset from one, or from an array or a data frame and its labels."""
     if isinstance(data, str | os.PathLike):
         raise UserError("Read the file first: compare(read_table(path)).")
@@ -34,12 +43,25 @@ def as_dataset(data: Data, y: Data) -> Dataset:
         raise UserError(f"y must be the labels, not their name: try y = frame.pop({y!r}).")
     if isinstance(y, dict) or (isinstance(y, list) and y and hasattr(y[0], "fit")):
         raise UserError("The second argument is y. Give classifiers as estimators=...")
+    data = as_patterns(data)
+    if y is None and data.y is None:
+        raise UserError("There are no labels: give a Dataset that has them, or X and y.")
+    if y is not None:
+        data = replace(data, y=y, spellings=None)
+    y, m = as_labels("y", data.y), data.X.shape[0]
+    if len(y) != m:
+        raise UserError(f"X and y differ in length: {m} and {len(y)}.")
+    groups = data.groups if groups is None else groups
+    if groups is not None and np.shape(groups) != (m,):
+        raise UserError(f"groups must hold the group of each of the {m:,} patterns.")
+    return replace(data, y=y, groups=None if groups is None else np.asarray(groups))
+
+
+def as_patterns(data: Data) -> Dataset:
+    """A Dataset whose X is checked, from one, or from an array or a data frame."""
     if isinstance(data, pd.DataFrame):
         data = _from_any_frame(data)
     X = data.X if isinstance(data, Dataset) else data
-    y = data.y if y is None and isinstance(data, Dataset) else y
-    if y is None:
-        raise UserError("There are no labels: give a Dataset that has them, or X and y.")
     try:
         X = check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan")
     except ValueError as error:
@@ -47,12 +69,13 @@ def as_dataset(data: Data, y: Data) -> Dataset:
         raise UserError(
             f"X must be a matrix of numbers, with a row for each pattern. {cause}."
         ) from None
-    y = as_labels("y", y)
-    if len(y) != X.shape[0]:
-        raise UserError(f"X and y differ in length: {X.shape[0]} and {len(y)}.")
     if isinstance(data, Dataset):
-        return replace(data, X=X, y=y)
-    return Dataset(X, y, [f"x{i + 1}" for i in range(X.shape[1])], "")
+        return replace(data, X=X)
+    return Dataset(X, None, default_names(X.shape[1]), "")
+
+
+def default_names(n: int) -> list[str]:
+    return [f"x{i + 1}" for i in range(n)]
 
 
 def _from_any_frame(frame: pd.DataFrame) -> Dataset:
@@ -80,7 +103,8 @@ def usable_classes(data: Dataset, folds: int) -> tuple[Dataset, list[str]]:
         each = [f"{label} ({count})" for label, count in zip(classes[chosen], counts[chosen])]
         return ", ".join(each[:10]) + (f" and {len(each) - 10} more" if each[10:] else "")
 
-    rare, few = counts < folds, (folds <= counts) & (counts < FEW)
+    rare = counts < folds
+    few = ~rare & (counts < np.clip(counts.max() / 20, FEW, 100))
     if np.sum(~rare) < 2:
         raise UserError(
             f"{folds} folds need two classes with at least {folds} patterns each, "
@@ -89,35 +113,77 @@ def usable_classes(data: Dataset, folds: int) -> tuple[Dataset, list[str]]:
     notes = []
     if rare.any():
         notes.append(f"Left out, as too rare for {folds} folds: class {sizes(rare)}.")
+    if data.groups is not None:
+        alone = ~rare & [len(set(data.groups[data.y == label])) == 1 for label in classes]
+        if alone.any():
+            notes.append(f"Left out, as found in one group only: class {sizes(alone)}.")
+        rare, few = rare | alone, few & ~alone
+        if np.sum(~rare) < 2:
+            raise UserError(
+                "A class must be in two groups, to be learnt in one and tested in another. "
+                f"These are in one group only: class {sizes(alone)}."
+            )
     if few.any():
-        notes.append(f"Rare, so the balanced error is rough: class {sizes(few)}.")
+        notes.append(
+            f"A rare class makes the balanced error rough, because a few patterns decide it. "
+            f"These are rare, with their sizes in brackets: class {sizes(few)}."
+        )
     rows = np.isin(data.y, classes[~rare])
     y = data.y[rows].astype(str) if fractional else data.y[rows]  # grades such as 1.5 are names
-    return replace(data, X=data.X[rows], y=y), notes
+    groups = None if data.groups is None else data.groups[rows]
+    return replace(data, X=data.X[rows], y=y, groups=groups), notes
 
 
-def feature_warnings(data: Dataset) -> list[str]:
-    """Notes on features that are the target under another name, or are hardly categories."""
-    if sparse.issparse(data.X):
-        return []
-    _, first, labels = np.unique(data.y, return_index=True, return_inverse=True)
-    typical = data.X[first]  # one pattern of each class
-    notes = [
-        f"{data.feature_names[i]!r} has one value for each class. Is it a copy of the target?"
-        for i in np.flatnonzero(np.equal(data.X, typical[labels]).all(axis=0))
-        if len(set(typical[:, i])) == len(first)
-    ]
-    return notes[:5] + [
-        f"{data.feature_names[i]!r} is text with {len(names):,} values, each taken as a category."
-        for i, names in data.categories.items()
-        if len(names) > min(MAX_CATEGORIES, len(data.y) / 2)
-    ]
+def used_columns(X: Data) -> Indices:
+    """Every column, except those of a sparse matrix in which nothing is stored."""
+    return np.unique(X.indices) if sparse.issparse(X) and X.nnz else np.arange(X.shape[1])
+
+
+def without_empty_columns(data: Dataset) -> Dataset:
+    """The same patterns, in a matrix that has no more columns than stored values."""
+    used = used_columns(data.X)
+    categories = {j: data.categories[i] for j, i in enumerate(used) if i in data.categories}
+    names = [data.feature_names[i] for i in used]
+    return replace(data, X=data.X[:, used], feature_names=names, categories=categories)
+
+
+def commonest(X: Data, count: int) -> Indices:
+    """The columns of a sparse matrix that hold the most values."""
+    return np.argsort(-np.bincount(X.indices, minlength=X.shape[1]), kind="stable")[:count]
+
+
+def is_mostly_zero(X: Data) -> bool:
+    return sparse.issparse(X) and X.nnz < 0.2 * X.shape[0] * X.shape[1]
+
+
+def is_text(X: Data) -> bool:
+    """Whether X looks like counts of words: many features, mostly zero and never negative."""
+    return is_mostly_zero(X) and X.shape[1] >= 100 and not (X.data < 0).any()
+
+
+def missing_as_zero(X: Data) -> Data:
+    """In a matrix that is mostly zero, that is the median of nearly every column."""
+    X = X.copy()
+    X.data[np.isnan(X.data)] = 0
+    return X
+
+
+def scale_rows(X: Data) -> Data:
+    """Damp repeated words by a square root, and give long and short documents the same length.
+
+    A length of 1 would make the values so small that the default penalties would underfit.
+    """
+    return TEXT_LENGTH * normalize(X.sign().multiply(abs(X).sqrt()))
 
 
 def preprocessor(data: Dataset) -> Any:
     """Impute missing values by the median, standardise, and one-hot encode categories."""
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    if sparse.issparse(data.X):
+    if is_mostly_zero(data.X):
+        imputer = FunctionTransformer(missing_as_zero)
+    if is_text(data.X):
+        numbers = make_pipeline(imputer, FunctionTransformer(scale_rows))
+    elif sparse.issparse(data.X):
         numbers = make_pipeline(imputer, MaxAbsScaler())  # centring would fill in the zeros
     else:
         numbers = make_pipeline(imputer, StandardScaler())
@@ -131,13 +197,18 @@ def preprocessor(data: Dataset) -> Any:
 
 def pipeline(estimator: Any, data: Dataset) -> Pipeline:
     """The classifier after its preprocessing, so that both see only the training patterns."""
-    estimator, steps = clone(estimator), []
+    estimator, steps, (m, n) = clone(estimator), list[tuple[str, Any]](), data.X.shape
+    needs_dense = sparse.issparse(data.X) and not get_tags(estimator).input_tags.sparse
+    if needs_dense and is_mostly_zero(data.X) and n > MAX_SPREAD:
+        n = MAX_SPREAD
+        steps.append(("fill", FunctionTransformer(missing_as_zero)))
+        steps.append(("select", FilterSelector(signal_to_noise, n)))
     if not isinstance(estimator, C45Classifier):
         steps.append(("prepare", preprocessor(data)))
-    elif estimator.categorical_features is None and data.categories:
+    elif estimator.categorical_features is None and data.categories and not steps:
         estimator.set_params(categorical_features=list(data.categories))
-    if sparse.issparse(data.X) and not get_tags(estimator).input_tags.sparse:
-        if np.prod(data.X.shape, dtype=float) > MAX_DENSE:
+    if needs_dense:
+        if m * n > MAX_DENSE:
             raise ValueError(
                 f"It needs dense data, and the limit for that is {MAX_DENSE:,} values."
             )

@@ -9,6 +9,8 @@ import numpy as np
 from patlab._core.errors import UserError
 from patlab._core.files import write_whole
 from patlab._core.html import templates_of
+from patlab.comparison._lectures import references
+from patlab.comparison._recommendation import Recommendation
 from patlab.comparison._standing import Standing
 from patlab.datasets import Dataset
 
@@ -42,15 +44,27 @@ def cells(rows: list[Standing]) -> list[list[str]]:
     return table
 
 
-def as_text(rows: list[Standing], notes: list[str]) -> str:
-    """Aligned columns, then the notes."""
+def as_text(rows: list[Standing], notes: list[str], advice: Recommendation | None) -> str:
+    """The recommendation and the warnings, then aligned columns and how they were measured."""
     table = cells(rows)
     widths = [max(len(line[i]) for line in table if i < len(line)) for i in range(len(table[0]))]
     lines = [
         "  ".join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:]), note]).rstrip()
         for (name, *rest), note in zip(table, ["", *(row.note for row in rows)])
     ]
-    return "\n".join([*lines, "", *(textwrap.fill(note, 96) for note in notes)])
+
+    def listed(heading: str, points: list[str]) -> str:
+        items = [textwrap.fill(p, 96, initial_indent="- ", subsequent_indent="  ") for p in points]
+        return "\n".join([textwrap.fill(heading, 96), *items]) if points else ""
+
+    *cautions, method = notes
+    parts = [
+        listed(advice.headline, [text for text, _ in advice.reasons]) if advice else "",
+        listed("Before you trust this:", cautions),
+        "\n".join(lines),
+        textwrap.fill(f"{method} {advice.order}" if advice else method, 96),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def check_destination(path: Path) -> None:
@@ -65,7 +79,9 @@ def check_destination(path: Path) -> None:
                 raise UserError(f"{path} exists and is not a report. Choose another name.")
 
 
-def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]) -> None:
+def write_page(
+    path: Path, rows: list[Standing], data: Dataset, notes: list[str], advice: Recommendation | None
+) -> None:
     """One file, with its pictures inside it."""
     import matplotlib  # only a report needs pictures, and they are slow to import
 
@@ -73,6 +89,7 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
     from patlab.plots import use_style
 
     check_destination(path)
+    featured = sorted(rows, key=lambda row: not advice or row is not advice.choice.row)
     # A dollar sign in a user's label is no formula, and a letter that the font lacks no fault.
     with (
         matplotlib.rc_context({"text.parse_math": False}),
@@ -81,7 +98,7 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
         use_style()
         scores = _pictures.relevance(data)
         pictures = {
-            "curves": list(_pictures.curves(rows, data.y)),
+            "curves": list(_pictures.curves(featured, data.y)),
             "plane": _pictures.pca_scatter(data, scores),
             "strongest": _pictures.ranking_bars(data.feature_names, scores),
         }
@@ -92,9 +109,12 @@ def write_page(path: Path, rows: list[Standing], data: Dataset, notes: list[str]
         description=data.description,
         header=header,
         rows=list(zip(body, rows)),
-        notes=notes,
+        advice=advice,
+        cautions=notes[:-1],
+        method=notes[-1],
+        lectures=references(path),
         classes=np.unique(data.y).tolist(),
-        matrices=[(row.name, row.confusion(data.y).tolist()) for row in rows if row.trials],
+        matrices=[(row.name, row.confusion(data.y).tolist()) for row in featured if row.trials],
         features=[data.feature_names[i] for i in np.argsort(-scores, kind="stable")[:5]],
         **pictures,
     )

@@ -38,7 +38,9 @@ class Standing:
         return (truth == classes[:, None]).astype(int) @ (predicted[:, None] == classes)
 
 
-def summarise(name: str, estimator: Any, outcomes: list[Trial | str], y: Labels) -> Standing:
+def summarise(
+    name: str, estimator: Any, outcomes: list[Trial | str], y: Labels, units: Indices
+) -> Standing:
     """Errors are counted over all patterns. AUC is averaged, as folds' scores need not agree."""
     row = Standing(name, hasattr(estimator, "partial_fit"))
     if failures := [outcome for outcome in outcomes if isinstance(outcome, str)]:
@@ -47,29 +49,36 @@ def summarise(name: str, estimator: Any, outcomes: list[Trial | str], y: Labels)
     row.trials = trials = [outcome for outcome in outcomes if isinstance(outcome, Trial)]
     classes, truth = np.unique(y), np.concatenate([y[trial.test] for trial in trials])
     predicted = np.concatenate([trial.predicted for trial in trials])
-    wrong = predicted != truth
+    wrong, units = predicted != truth, np.concatenate([units[trial.test] for trial in trials])
 
     row.note = max(trial.note for trial in trials)
-    row.error, row.error_se = float(wrong.mean()), standard_error(wrong)
+    row.error, row.error_se = float(wrong.mean()), standard_error(wrong, units)
     row.balanced_error = balanced_error_rate(truth, predicted)
-    each = [standard_error(wrong[truth == label]) for label in classes]
+    each = [standard_error(wrong[truth == label], units[truth == label]) for label in classes]
     row.balanced_error_se = float(np.linalg.norm(each) / len(classes))
     areas = [
         roc_auc_score(y[trial.test] == label, column)
         for trial in trials
         if trial.scores is not None and trial.scores.shape[1] == len(classes)
         for label, column in zip(classes, trial.scores.T)
+        if 0 < np.mean(y[trial.test] == label) < 1  # a fold of whole groups may lack a class
     ]
     row.auc = float(np.mean(areas)) if areas else np.nan
     if len(tuned := [trial.tuned for trial in trials if trial.tuned is not None]) == len(trials):
         wrong = np.concatenate(tuned) != truth
-        row.tuned_error, row.tuned_error_se = float(wrong.mean()), standard_error(wrong)
+        row.tuned_error, row.tuned_error_se = float(wrong.mean()), standard_error(wrong, units)
     costs = [(trial.train_seconds, trial.test_seconds, trial.size) for trial in trials]
     row.train_seconds, row.test_seconds, row.size_bytes = np.median(costs, axis=0).tolist()
     return row
 
 
-def standard_error(wrong: Mask) -> float:
-    """Of a proportion. Laplace smoothing keeps it above 0 when there are no errors."""
+def standard_error(wrong: Mask, units: Indices) -> float:
+    """Of a proportion. Laplace smoothing keeps it above 0 when there are no errors.
+
+    It is larger if the rows of a unit tend to be right or wrong together.
+    """
     rate = (wrong.sum() + 1) / (len(wrong) + 2)
-    return float(np.sqrt(rate * (1 - rate) / len(wrong)))
+    deviations = wrong - wrong.mean()
+    together, apart = np.sum(np.bincount(units, deviations) ** 2), np.sum(deviations**2)
+    inflation = max(1, together / apart) if apart else 1
+    return float(np.sqrt(inflation * rate * (1 - rate) / len(wrong)))

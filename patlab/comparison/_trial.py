@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV
 
 from patlab._core.types import Data, Indices, Labels, Matrix
 from patlab.comparison._classifiers import parameter_grid
+from patlab.comparison._folds import split
 from patlab.comparison._preparation import pipeline
 from patlab.datasets import Dataset
 
@@ -34,16 +35,16 @@ class Trial:
 
 
 def run_fold(
-    estimator: Any, data: Dataset, train: Indices, test: Indices, tune: bool
+    estimator: Any, data: Dataset, units: Indices, train: Indices, test: Indices, tune: bool
 ) -> Trial | str:
     """A Trial, or in a sentence why there is none."""
     try:
         with warnings.catch_warnings(record=True, action="always") as caught:
             trial = _run(estimator, data, train, test)
             if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
-                trial.note = "It stopped before converging."
-            if tune:
-                trial.tuned = _tuned(estimator, data, train, test)
+                trial.note = f"{trial.note} It stopped before converging.".strip()
+            if tune and (search := grid_search(estimator, data, units, train)):
+                trial.tuned = search.predict(data.X[test])
         return trial
     except Exception as error:  # one classifier's failure must not cost the others their rows
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
@@ -54,7 +55,10 @@ def _run(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Trial:
     steps = pipeline(estimator, data)
     model, X_train, X_test = steps[-1], data.X[train], data.X[test]
     if len(steps) > 1:  # prepared apart, so that the times are the classifier's own
-        X_train, X_test = steps[:-1].fit_transform(X_train), steps[:-1].transform(X_test)
+        X_train, X_test = (
+            steps[:-1].fit_transform(X_train, data.y[train]),
+            steps[:-1].transform(X_test),
+        )
     start = time.perf_counter()
     model.fit(X_train, data.y[train])
     fitted = time.perf_counter()
@@ -62,11 +66,12 @@ def _run(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Trial:
     done = time.perf_counter()
     if not set(np.ravel(predicted).tolist()) <= set(data.y.tolist()):
         raise ValueError("Its answers are not the classes, so it is no classifier.")
-    scores = _scores(model, X_test)
-    return Trial(test, predicted, scores, fitted - start, done - fitted, _size(model))
+    scores = class_scores(model, X_test)
+    note = f"On the best {X_test.shape[1]:,} features." if "select" in steps.named_steps else ""
+    return Trial(test, predicted, scores, fitted - start, done - fitted, _size(model), note=note)
 
 
-def _scores(model: Any, X: Data) -> Matrix | None:
+def class_scores(model: Any, X: Data) -> Matrix | None:
     """For each class, a column that ranks the patterns by how surely they belong to it."""
     # Probabilities round to 0 and 1, which loses the ranking, so two classes go by f(x).
     two = len(getattr(model, "classes_", ())) == 2
@@ -103,11 +108,14 @@ def _without_history(part: Any) -> Any:
     return bare
 
 
-def _tuned(estimator: Any, data: Dataset, train: Indices, test: Indices) -> Labels | None:
+def grid_search(
+    estimator: Any, data: Dataset, units: Indices, train: Indices
+) -> GridSearchCV | None:
+    """A search that is fitted on the training rows, or None if there is nothing to search."""
     grid = {f"model__{k}": v for k, v in parameter_grid(estimator, data.X.shape[1]).items()}
-    smallest = int(np.unique(data.y[train], return_counts=True)[1].min())
+    y, units = data.y[train], units[train]
+    smallest = min(len(np.unique(units[y == label])) for label in np.unique(y))
     if not grid or smallest < 2:
         return None
-    folds = StratifiedKFold(min(3, smallest), shuffle=True, random_state=0)
-    search = GridSearchCV(pipeline(estimator, data), grid, cv=folds, n_jobs=1)
-    return search.fit(data.X[train], data.y[train]).predict(data.X[test])
+    folds = split(y, units, min(3, smallest), seed=0)
+    return GridSearchCV(pipeline(estimator, data), grid, cv=folds, n_jobs=1).fit(data.X[train], y)

@@ -64,9 +64,9 @@ def test_preparation_is_fitted_inside_the_fold_and_spares_c45():
 
 
 def test_a_classifier_past_its_limit_gets_a_row_that_says_so():
-    X = sparse.random(2100, 10_001, density=1e-4, format="csr", random_state=0)
+    X = sparse.eye(20_002, format="csr")
     classifiers = [learners.LinearDiscriminantAnalysis(), learners.BernoulliNB()]
-    result = compare(X, np.arange(2100) % 2, classifiers, cv=2)
+    result = compare(X, np.arange(20_002) % 2, classifiers, cv=2)
     assert "limit" in result.table.note["LinearDiscriminantAnalysis"] and "Not run" in str(result)
     assert result.table.online["BernoulliNB"] and result.table.error["BernoulliNB"] < 0.6
 
@@ -80,6 +80,7 @@ def test_rare_classes_and_a_numeric_target():
     X, y = datasets.load_iris()
     bayes = [learners.GaussianNB()]
     assert "too rare for 5 folds: class virginica (2)" in compare(X[:102], y[:102], bayes).notes[0]
+    assert "brackets: class virginica (9)" in compare(X[:109], y[:109], bayes).notes[0]
     with pytest.raises(ValueError, match=r"setosa \(50\), versicolor \(2\)"):
         compare(X[:52], y[:52], bayes)
     with pytest.raises(ValueError, match="looks like a measurement"):
@@ -95,7 +96,7 @@ def test_a_data_frame_with_words():
 
 
 def test_a_frame_of_objects_or_with_a_copy_of_the_target():
-    X, y = datasets.load_iris()
+    X, y = datasets.make_blobs(150, random_state=0)
     bayes, frame = [learners.GaussianNB()], pd.DataFrame(X).astype(object)
     plain = compare(X, y, bayes)
     assert compare(frame, y, bayes).table.auc.equals(plain.table.auc) and len(plain.notes) == 1
@@ -144,7 +145,7 @@ def test_the_command_runs_every_classifier_and_keeps_text_as_text(tmp_path):
     )
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;" in page
-    assert page.count('src="data:image/png') == page.count("src=") == 5
+    assert page.count('src="data:image/png') == page.count("src=") == 8
 
     before = file.read_bytes()
     assert "is not a report" in patlab("compare", file, "--out", file).output
