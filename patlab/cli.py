@@ -324,3 +324,57 @@ def compare(
     if predictions:
         summary = result._write_predictions(new, predictions)
         click.echo(f"\nThe {new.X.shape[0]:,} predictions are in {predictions}.\n{summary}")
+
+
+@main.group()
+def challenge() -> None:
+    """Run a prediction challenge for a class, with files alone."""
+
+
+def _share(name: str, default: float, text: str) -> Callable[..., Any]:
+    share = click.FloatRange(0, 1, min_open=True, max_open=True)
+    return click.option(
+        name, type=share, default=default, show_default=True, metavar="F", help=text
+    )
+
+
+@challenge.command("make")
+@click.argument("file", type=PATH, required=False)
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The challenge's folder.")
+@click.option(
+    "--madelon", type=click.IntRange(100), metavar="ROWS", help="Generate a task, with no FILE."
+)
+@click.option(
+    "--probes", type=click.IntRange(0), metavar="N", help="Add useless features, and hide names."
+)
+@click.option("--hide-names", is_flag=True, help="Hide the features' names and order.")
+@click.option("--groups", metavar="COLUMN", help="Keep each group, such as a patient, in one part.")
+@_share("--test-share", 0.5, "The share of the rows that are test rows.")
+@_share("--term-share", 0.3, "The share of the test rows that serve during the term.")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="By default, a secret one.")
+def make_challenge(file: Path | None, out: Path, **options: Any) -> None:
+    """Write DIR/public/ for the students, and DIR/key.json for you."""
+    from patlab._tools.challenge.making import make
+
+    for line in make(file, out, **options):
+        click.echo(line)
+
+
+_READING = (
+    "target", "labels", "header", "separator", "decimal", "encoding", "sheet", "missing",
+    "categorical", "drop", "keep",
+)  # fmt: skip
+make_challenge.params += [option for option in compare.params if option.name in _READING]
+
+
+@challenge.command("score")
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.argument("entries", type=PATH)
+@click.option("--final", is_flag=True, help="Use the test rows that were kept for the end.")
+@click.option("--encoding", metavar="NAME", help="Of the names in a zip, such as cp850.")
+def score_challenge(folder: Path, entries: Path, final: bool, encoding: str | None) -> None:
+    """Write the leaderboard of the challenge in DIR, from a folder or zip of ENTRIES."""
+    from patlab._tools.challenge.leaderboard import score
+
+    for line in score(folder, entries, final=final, encoding=encoding):
+        click.echo(line)

@@ -12,6 +12,7 @@ from patlab._core.errors import UserError
 from patlab._core.files import to_text
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+Table = tuple[list[str], list[dict[str, str]], str]  # columns, rows and separator
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], separator: str = ",") -> str:
@@ -30,12 +31,19 @@ def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], separator:
     return file.getvalue()
 
 
-def from_csv(path: Path, required: Sequence[str]) -> tuple[list[str], list[dict[str, str]], str]:
-    """Columns, rows and separator, with whatever encoding and title rows a spreadsheet left."""
+def from_csv(path: Path, required: Sequence[str]) -> Table:
+    """The table in a file, with whatever encoding and title rows a spreadsheet left."""
     try:
         text, _ = to_text(path.read_bytes())
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+    if table := parse_csv(text, required):
+        return table
+    raise UserError(f"{path} must be a CSV file with the columns {', '.join(required)}.")
+
+
+def parse_csv(text: str, required: Sequence[str]) -> Table | None:
+    """The table that starts at the first row with the `required` columns, if there is one."""
     for separator in ",;\t":
         try:
             lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
@@ -56,7 +64,7 @@ def from_csv(path: Path, required: Sequence[str]) -> tuple[list[str], list[dict[
                     [dict(zip(columns, [*map(_unguarded, row), *[""] * width])) for row in body],
                     separator,
                 )
-    raise UserError(f"{path} must be a CSV file with the columns {', '.join(required)}.")
+    return None
 
 
 def to_number(text: str) -> float | None:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import itertools
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -26,6 +27,20 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True)
+class Kind:
+    """The files that were asked for: what to call one, and a pattern that its name holds."""
+
+    noun: str
+    pattern: str
+
+    def matches(self, file: str) -> bool:
+        return bool(re.search(self.pattern, file.rpartition("/")[2].lower()))
+
+
+NOTEBOOKS = Kind("notebook", r"\.ipynb")
+
+
+@dataclass(frozen=True)
 class Submission:
     """A file by its name in the export. It is read only when its turn comes."""
 
@@ -37,7 +52,7 @@ class Submission:
     @property
     def is_notebook(self) -> bool:
         """By its name, that is."""
-        return ".ipynb" in self.file.rpartition("/")[2].lower()
+        return NOTEBOOKS.matches(self.file)
 
     def read(self, size: int = MAX_BYTES + 1) -> bytes:
         """The content. A zip may lie about sizes, so it is the reading that is bounded."""
@@ -64,7 +79,7 @@ class Submission:
         return files
 
 
-def collect(export: Path, encoding: str | None = None) -> list[Submission]:
+def collect(export: Path, encoding: str | None = None, kind: Kind = NOTEBOOKS) -> list[Submission]:
     """The files in a folder or a zip. Zips in it are opened: a week's, and a student's in that.
 
     `encoding` is that of the names in a zip that does not say they are UTF-8.
@@ -77,7 +92,7 @@ def collect(export: Path, encoding: str | None = None) -> list[Submission]:
         found = [Submission(name, OnDisk(path)) for name, path in visible_files(export).items()]
     elif not export.exists():
         raise UserError(f"{export} does not exist.")
-    elif export.suffix.lower() == ".ipynb":
+    elif kind.matches(export.suffix):
         found, export = [Submission(export.name, OnDisk(export))], export.parent
     else:
         try:
@@ -93,7 +108,9 @@ def collect(export: Path, encoding: str | None = None) -> list[Submission]:
     own = export.resolve().name
     if on_platform([own]) or () in _repositories(found):  # it is one student's, so its name matters
         found = [Submission(f"{own}/{each.file}", each.open) for each in found]
-    found = list(itertools.islice(_opened(_handed_in(found), encoding, 2), MAX_FILES + 1))
+    found = list(
+        itertools.islice(_opened(_handed_in(found, kind), encoding, kind, 2), MAX_FILES + 1)
+    )
     if not 0 < len(found) <= MAX_FILES:
         amount = "too many" if found else "no"
         raise UserError(f"{export} holds {amount} files; from 1 to {MAX_FILES:,} can be graded.")
@@ -157,7 +174,7 @@ def _repositories(files: list[Submission]) -> set[tuple[str, ...]]:
     }
 
 
-def _handed_in(files: list[Submission]) -> list[Submission]:
+def _handed_in(files: list[Submission], kind: Kind) -> list[Submission]:
     """Without a platform's index and receipts, and a course's lectures and other files."""
     repositories, kept = _repositories(files), []
     senders = {each.file: on_platform(each.file.split("/")) for each in files}
@@ -175,14 +192,16 @@ def _handed_in(files: list[Submission]) -> list[Submission]:
     for each in _with_beside(files):
         path = tuple(each.file.split("/"))
         if any(path[:n] in repositories for n in range(len(path))):
-            if each.is_notebook and "notebooks" not in path[-2:]:
+            if kind.matches(each.file) and "notebooks" not in path[-2:]:
                 kept.append(each)
         elif each.file not in indexes and each.file not in receipts:
             kept.append(each)
     return kept
 
 
-def _opened(files: list[Submission], encoding: str | None, depth: int) -> Iterator[Submission]:
+def _opened(
+    files: list[Submission], encoding: str | None, kind: Kind, depth: int
+) -> Iterator[Submission]:
     """The files, with each zip replaced by what it holds, or by the reason why it cannot be."""
 
     def refusal(*reason: str) -> IO[bytes]:
@@ -193,31 +212,32 @@ def _opened(files: list[Submission], encoding: str | None, depth: int) -> Iterat
             yield each
             continue
         try:
-            yield from _opened(_inside(each, encoding), encoding, depth - 1)
+            yield from _opened(_inside(each, encoding, kind), encoding, kind, depth - 1)
         except Refused as error:
             yield Submission(each.file, partial(refusal, *error.args))
         except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
             yield Submission(each.file, partial(refusal, "unreadable", "The zip is damaged."))
 
 
-def _inside(zipped: Submission, encoding: str | None) -> list[Submission]:
+def _inside(zipped: Submission, encoding: str | None, kind: Kind) -> list[Submission]:
     files = _handed_in(
         [
             Submission(f"{zipped.file}/{name}", partial(lambda m: _archive(zipped).open(m), member))
             for name, member in _members(_archive(zipped), encoding)
-        ]
+        ],
+        kind,
     )
-    notebooks = [each for each in files if each.is_notebook]
+    wanted = [each for each in files if kind.matches(each.file)]
     if not on_platform(zipped.file.split("/")):  # it may be a whole class's
-        if len(files) - len(notebooks) <= MAX_INNER_FILES or any(
+        if len(files) - len(wanted) <= MAX_INNER_FILES or any(
             on_platform(each.file.split("/")) for each in files
         ):
-            notebooks = files
-    elif len(notebooks) > MAX_INNER_FILES:
-        raise Refused("too large", f"The limit for a zip is {MAX_INNER_FILES} notebooks.")
-    if not notebooks:
-        raise Refused("not a notebook", "The zip holds no notebook.")
-    return notebooks
+            wanted = files
+    elif len(wanted) > MAX_INNER_FILES:
+        raise Refused("too large", f"The limit for a zip is {MAX_INNER_FILES} {kind.noun}s.")
+    if not wanted:
+        raise Refused(f"not a {kind.noun}", f"The zip holds no {kind.noun}.")
+    return wanted
 
 
 @lru_cache(maxsize=4)

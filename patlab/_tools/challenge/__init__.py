@@ -1,0 +1,1 @@
+"""A challenge for a class: making its files, and scoring the entries."""
