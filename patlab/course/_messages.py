@@ -29,7 +29,7 @@ def form_hint(got: Any, expected: Any) -> str:
         return "That is {}, where {} is wanted.".format(*names)
     holds_integers = isinstance(got, np.ndarray) and got.dtype.kind in "iu"
     if holds_integers and np.array_equal(got, np.trunc(np.real(expected))):
-        return "Your array holds integers, so the fractions were cut off. Make it one of floats."
+        return "Your array holds integers, so any fractions are cut off. Make it one of floats."
     return ""
 
 
