@@ -203,7 +203,7 @@ def test_the_students_file_is_read_compared_and_cleared_away(lecture):
     level = errors < errors.min() + 2 * lecture.table.balanced_error_se
     assert level.sum() > 5 and level["logistic regression"]
     assert str(lecture.result).startswith("Recommended: logistic regression.")
-    assert lecture.new.X.shape == (3, 6) and lecture.new.categories == lecture.own.categories
+    assert lecture.new.X.shape == (9, 6) and lecture.new.categories == lecture.own.categories
 
 
 def test_the_sheets_answers_on_paper(sheet):
