@@ -14,10 +14,10 @@ from patlab._core.types import Data
 from patlab.datasets._dataset import Dataset
 from patlab.datasets._tables import declared, labelling, matching, roles
 from patlab.datasets._tables.columns import type_columns
+from patlab.datasets._tables.files import load
 from patlab.datasets._tables.layout import find_table
 from patlab.datasets._tables.remarks import remarks
-from patlab.datasets._tables.rows import Reading, load
-from patlab.datasets._tables.table import UNNAMED, Table, find_column
+from patlab.datasets._tables.table import UNNAMED, Reading, Table, find_column
 
 Columns = str | int | Sequence[str | int]
 
@@ -76,6 +76,8 @@ def read_table(
     """
     reading = Reading(header, separator, decimal, encoding, sheet, list(map(str, _each(missing))))
     with _naming(path) as file:
+        if len(_each(groups)) > 1:
+            raise UserError("The option `groups` takes one column.")
         if like is not None:
             if not isinstance(like, Dataset):
                 raise UserError("The option `like` takes the Dataset that `read_table` returned.")
@@ -83,31 +85,30 @@ def read_table(
                 raise UserError("With `like`, leave out `categorical`, `drop` and `keep`.")
             reading.follow(like)
         table = _read(file, reading, _each(categorical), [*_each(drop), *_each(groups)])
-        group_name = None if groups is None else find_column(table.names, groups)
-        left_out = dict.fromkeys(sorted(table.named(_each(drop))), "as asked")
-        if group_name:
-            left_out[group_name] = "it holds the groups"
-        if like is None and not sparse.issparse(table.X):
-            kept = table.named([*_each(keep), *_each(categorical)])
-            left_out = roles.useless_columns(table, kept) | left_out
-        if labels is not None:
+
+        columns = {} if like or sparse.issparse(table.X) else roles.summaries(table)
+        kept, group = table.named([*_each(keep), *_each(categorical)]), table.named(_each(groups))
+        left_out = roles.useless_columns(table, columns, kept)
+        left_out |= dict.fromkeys(sorted(table.named(_each(drop))), "as asked")
+        left_out |= dict.fromkeys(group, "it holds the groups")
+        if labels is None:
+            candidates = {name: column for name, column in columns.items() if name not in left_out}
+            source, name = table, roles.choose_target(table, target, candidates, reading)
+        else:
             with _naming(labels) as other:
                 source = labelling.read_labels(other, target, table, reading)
-            target_name: str | None = source.names[0]
-            own = set(source.names) & set(table.names)
-            if sparse.issparse(table.X) and table.text("label"):  # LIBSVM always has this column
-                own.add("label")
-            left_out |= dict.fromkeys(own, "the labels are in another file")
-        else:
-            source, target_name = table, roles.choose_target(table, target, left_out, reading)
+            name = source.names[0]
+            if "label" in table.names:  # as in every LIBSVM file
+                left_out["label"] = "the labels are in another file"
+
         if like is None:
-            data = _features(table, target_name if source is table else None, left_out, reading)
+            data = _features(table, name, left_out, reading.notes)
         else:
-            data = matching.features_like(table, like, target_name, reading.notes)
-        if group_name:
-            data = replace(data, groups=labelling.group_names(table, group_name, reading.notes))
-        if target_name:
-            data = labelling.with_labels(data, source, target_name, reading)
+            data = matching.features_like(table, like, name, reading.notes)
+        if group:
+            data = replace(data, groups=labelling.group_names(table, min(group), reading.notes))
+        if name is not None:
+            data = labelling.with_labels(data, source, name, reading)
     title = f"{file.name}: {data.X.shape[0]:,} patterns, {data.X.shape[1]:,} features"
     title += "." if data.spellings is None else f", {len(data.spellings):,} values of the target."
     description = "\n".join([title, *reading.notes, *remarks(data)])
@@ -137,25 +138,24 @@ def _read(file: Path, reading: Reading, categorical: Data, unused: Data) -> Tabl
         return table
     cells = find_table(content, reading)
     if (like := reading.like) is not None:
-        cells.columns = matching.names_like(list(cells), like, reading.earlier["columns"])
+        cells.names = matching.names_like(cells.names, like, reading)
         numbers = [name for i, name in enumerate(like.feature_names) if i not in like.categories]
-        is_text = dict.fromkeys(cells, True) | dict.fromkeys(numbers, False)
-        is_text.pop(like.target_name, None)
+        is_text = dict.fromkeys(cells.names, True) | dict.fromkeys(numbers, False)
+        is_text.pop(like.target_name or "", None)
         return type_columns(cells, is_text, reading)
-    as_text = [find_column(list(cells), column) for column in [*categorical, *unused]]
+    as_text = [find_column(cells.names, column) for column in [*categorical, *unused]]
     return type_columns(cells, dict.fromkeys(as_text, True), reading)
 
 
 def _features(
-    table: Table, target: str | None, left_out: dict[str, str], reading: Reading
+    table: Table, target: str | None, left_out: dict[str, str], notes: list[str]
 ) -> Dataset:
     """The columns that are neither the target nor left out."""
     for name, why in left_out.items():
         is_margin = why == "it is empty" and UNNAMED.fullmatch(name)
         if name != target and not is_margin:
-            reading.notes.append(f"Left out {name!r}: {why}.")
-    kept = {name: i for i, name in enumerate(table.names) if name not in left_out}
-    kept.pop(target or "", None)
+            notes.append(f"Left out {name!r}: {why}.")
+    kept = {n: i for i, n in enumerate(table.names) if n not in left_out and n != target}
     if not kept:
         raise UserError("No column is left as a feature. The option `keep` brings one back.")
     categories = {j: table.categories[n] for j, n in enumerate(kept) if n in table.categories}

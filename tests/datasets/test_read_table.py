@@ -38,6 +38,9 @@ VARIANTS = {
     "quoted thousands": CLEAN.replace("1200", '"1,200"'),
     "currency": CLEAN.replace(",1200", ",$1200"),
     "titles": "Survey of 2020\n\n# by post, mostly\n" + CLEAN,
+    "a comment as wide as the table": "# measured 2020, lab A, by student-a\n" + CLEAN,
+    "names in a comment": "# " + CLEAN,
+    "a row commented out": CLEAN.replace("\n4.0", "\n# 9.5,9,hiver\n4.0", 1),
     "padded title": "Survey,,\n,,\n" + CLEAN,
     "units": CLEAN.replace("season\n", "season\ncm,g,\n"),
     "footer": CLEAN + "\nTotal,2596,\nSource: the survey\n",
@@ -138,6 +141,7 @@ def test_options_settle_the_roles(read):
         ("", "empty"),
         ("a\n1\n2\n", "one column"),
         (b"\x1f\x8b\x08\x00\x00 compressed", "not a table"),
+        (b"PAR1\x15\x04", "Parquet"),
         (b"PK\x03\x04 cut short", "not a whole xlsx"),
         ("@relation r\n@attribute a real\n@data\n1,2\n", "not valid ARFF"),
     ],
@@ -180,6 +184,61 @@ def test_rows_that_only_look_like_names_or_remarks_are_kept(read):
         2.5,
         3.5,
     ]
+
+
+@pytest.mark.parametrize(
+    ("last", "is_kept"),
+    [
+        ("1.5,0.4,average", True),
+        ("2.06,324.5,average", False),
+        ("16.5,2596,Total", False),
+        ("3.5,12,hiver Total", True),
+    ],
+)
+def test_a_row_is_a_total_only_if_its_numbers_are(read, last, is_kept):
+    assert read(CLEAN + last).y.tolist() == Y + [last.split(",")[-1]] * is_kept
+
+
+def test_a_comment_above_the_names_is_not_the_header(read):
+    assert read("# measured 2020, lab A, by hand\n" + CLEAN).feature_names == ["size", "weight"]
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("7.5,8,hiver", 8),
+        ('"7.5","1,800",hiver', 1800),
+        ("7.5,?, hiver ", np.nan),
+        ("size,weight,season\n7.5,8,hiver", 8),
+        ("North,,\n# a comment\n\n7.5,8,hiver", 8),
+    ],
+)
+def test_the_middle_of_a_long_file_is_read_like_its_ends(read, line, value):
+    data = read(CLEAN + BODY * 20 + line + "\n" + BODY * 70)
+    expected = np.vstack([np.tile(X, (21, 1)), [7.5, value], np.tile(X, (70, 1))])
+    np.testing.assert_array_equal(data.X, expected)
+    assert data.y.tolist() == Y * 21 + ["hiver"] + Y * 70
+
+
+@pytest.mark.parametrize("line", ["7.5,8", "7.5,8,9,hiver", "7.5,x,hiver", "7.5,inf,hiver"])
+def test_damage_in_the_middle_of_a_long_file_is_found(read, line):
+    with pytest.raises(ValueError, match="[Ll]ine 170"):
+        read(CLEAN + BODY * 20 + line + "\n" + BODY * 70)
+
+
+@pytest.mark.parametrize("line", ["1 2 3\n", '1  2  "a b"\n', "1,2,3\n"])
+def test_the_limit_on_cells_holds_for_any_separator(read, monkeypatch, line):
+    monkeypatch.setattr("patlab.datasets._tables.table.MAX_CELLS", 100)
+    with pytest.raises(ValueError, match="limit of 100 cells"):
+        read(line * 60)
+
+
+@pytest.mark.parametrize("save", [np.save, np.savez, np.savez_compressed])
+def test_a_numpy_file_is_named(tmp_path, save):
+    with (tmp_path / "arrays").open("wb") as file:
+        save(file, X)
+    with pytest.raises(ValueError, match="NumPy"):
+        read_table(tmp_path / "arrays")
 
 
 def test_the_names_are_told_from_groups_and_units(read):
@@ -238,6 +297,28 @@ def test_arff_as_weka_reads_it(read, rows):
     data = read(head + "@attribute 'due date gap' numeric\n@data\n" + rows, missing=-999)
     np.testing.assert_array_equal(sparse.csr_matrix(data.X).toarray(), [[1.5, 3], [np.nan, 4]])
     assert (data.feature_names, data.y.tolist()) == (["a", "due date gap"], ["x", "y"])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5,'5% up' % the first\n2,down\n",
+        "1.5\t'5% up'\n2 \t down\n",
+        "1.5,'5% up',{5}\n2,down, {0.5} % a light one\n",
+        "{0 1.5}, {5}\n{0\t2, 1 down} % sparse\n",
+    ],
+)
+def test_arff_with_comments_tabs_and_weights(read, rows):
+    head = "@relation r\n@attribute a real % in cm\n@attribute k {'5% up',down} % class\n@data\n"
+    data = read(head + rows)
+    assert sparse.csr_matrix(data.X).toarray().tolist() == [[1.5], [2]]
+    assert data.y.tolist() == ["5% up", "down"]
+    assert ("weight" in data.description) == ("{5}" in rows)
+
+
+def test_libsvm_labels_with_an_exponent(read):
+    data = read("1.0e+00 1:0.5\n-1.0e+00 2:1\n")
+    assert (data.X.toarray().tolist(), data.y.tolist()) == ([[0.5, 0], [0, 1]], [1, -1])
 
 
 def test_arff_and_libsvm(read):

@@ -57,6 +57,18 @@ def test_new_patterns_that_do_not_fit(write, train, text, cause):
         read_table(write(text), like=train)
 
 
+def test_new_patterns_keep_their_places_however_empty(write, train):
+    new = read_table(write("id,size,colour\np1,,\n,,\n,,red\np4,2,blue\np5,,\n,,\n"), like=train)
+    assert_array_equal(np.nan_to_num(new.X, nan=-1), [[-1, -1]] * 2 + [[-1, 2], [2, 0], [-1, -1]])
+    assert "line 7" in new.description
+
+
+def test_new_patterns_with_one_feature(write):
+    train = read_table(write("petal length,kind\n1.5,a\n2.5,b\n"), "kind")
+    new = read_table(write("petal length\n3.5\n\n4.5\n"), like=train)
+    assert_array_equal(new.X, [[3.5], [np.nan], [4.5]])
+
+
 def test_columns_without_names_are_matched_by_position(write):
     train = read_table(write("a,1.5,7\nb,2.5,8\n" * 2), 0)
     for text in ("3.5,9\n", "b,3.5,9\n"):

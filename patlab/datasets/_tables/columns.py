@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
 from patlab._core.errors import UserError
+from patlab._core.types import Matrix
 from patlab.datasets._tables.numbers import (
     MISSING,
     NUMERIC_MISSING,
@@ -15,23 +16,37 @@ from patlab.datasets._tables.numbers import (
     is_number,
     parse,
 )
-from patlab.datasets._tables.rows import Reading
-from patlab.datasets._tables.table import Table, listed
+from patlab.datasets._tables.rows import Cells
+from patlab.datasets._tables.table import Reading, Table, listed
 
 QUANTITY = re.compile(r"[<>≤≥~($€£ -]*\d+(,\d+)*(\.\d+)?\D*")  # 50 kg, <0.1, (1,200)
 
 
-def type_columns(text: pd.DataFrame, is_text: dict[str, bool], reading: Reading) -> Table:
+def type_columns(cells: Cells, is_text: dict[str, bool], reading: Reading) -> Table:
     """Floats where most cells are numbers and codes elsewhere, unless `is_text` says which."""
-    distinct = {name: text[name].unique().tolist() for name in text}
-    proven = {name: decimal_marks(cells) for name, cells in distinct.items()}
-    everywhere = set[str]().union(*proven.values())
+    seen = {cell for _, row in cells.rows[-1 - 5000 // len(cells.names) :] for cell in row}
+    everywhere, markers = decimal_marks(seen), {cell for cell in seen if cell.lower() in MISSING}
+    mark = reading.decimal or max(everywhere, default=".")
+    X, text, fractional = _plain_numbers(cells, filter(is_text.get, cells.names), mark, markers)
+    codes = [parse(marker, each) for marker in reading.missing for each in (".", mark)]
+    X[np.isin(X, [code for code in codes if code is not None])] = np.nan
+    everywhere.update(*(decimal_marks(column.unique()) for column in text.values()))
+    if not reading.decimal and everywhere != {mark} and mark.encode() in cells.content:
+        text |= cells.text(*fractional)  # the mark is in doubt, and only the text can settle it
+
+    distinct = {name: column.unique().tolist() for name, column in text.items()}
+    proven = {name: decimal_marks(values) for name, values in distinct.items()}
+    everywhere.update(*proven.values())
     if not everywhere and reading.separator == reading.earlier.get("separator"):
         everywhere = set(reading.earlier.get("marks", ()))
     reading.marks = {reading.decimal} if reading.decimal else everywhere
-    X, categories, marks, markers = np.empty(text.shape), {}, {}, set[str]()
-    for i, (name, cells) in enumerate(distinct.items()):
-        column, given = text[name], [c for c in cells if not _is_marked(c, reading.missing)]
+    categories, marks = {}, {}
+    for i, name in enumerate(cells.names):
+        if name not in text:
+            marks[name] = mark if everywhere == {mark} else "."
+            continue
+        column = text[name]
+        given = [cell for cell in distinct[name] if not _is_marked(cell, reading.missing)]
         if is_text[name] if name in is_text else _holds_text(column, given):
             categories[name] = values = sorted(c for c in given if c.lower() not in MISSING)
             X[:, i] = column.map({value: code for code, value in enumerate(values)})
@@ -43,13 +58,31 @@ def type_columns(text: pd.DataFrame, is_text: dict[str, bool], reading: Reading)
                 column, values, proven[name] or everywhere, reading.separator
             )
             X[:, i] = _as_numbers(column, values, marks[name])
-        markers |= set(given) - {"", *values}
+        markers |= set(given) - set(values)
 
     if reading.decimal is None:
         reading.notes += _remarks_on_marks(marks, distinct, mixed=len(everywhere) > 1)
-    if markers:
+    if markers := markers - {"", *reading.missing}:
         reading.notes.append(f"Read as missing values: {listed(sorted(markers))}.")
-    return Table(X, list(text), categories, text.get)
+    return Table(X, cells.names, categories, lambda n: (text if n in text else cells.text(n))[n])
+
+
+def _plain_numbers(
+    cells: Cells, as_text: Iterable[str], mark: str, markers: set[str]
+) -> tuple[Matrix, dict[str, pd.Series], list[str]]:
+    """The columns that pandas reads as numbers, the text of the others, and the names of floats."""
+    # An outer column with few values is probably the target, whose text will be needed.
+    outer = [cells.names[i] for i in (0, -1) if len({row[i] for _, row in cells.rows}) <= 20]
+    kinds = dict.fromkeys([*outer, *as_text], object)
+    frame = cells.parse(decimal=mark, na_values=[*markers, ""], dtype=kinds)
+    names, found = np.array(cells.names, dtype=object), np.array([t.kind for t in frame.dtypes])
+    is_plain, X = np.isin(found, ["i", "f"]), np.zeros(frame.shape, order="F")
+    others = [frame.pop(name) for name in names[~is_plain]]
+    X[:, is_plain] = frame.to_numpy(float)
+    is_plain &= ~np.isinf(X).any(axis=0)
+    text = {c.name: cells.stripped(c) for c in others if pd.api.types.infer_dtype(c) == "string"}
+    text |= cells.text(*(name for name in names[~is_plain] if name not in text))  # True, inf, ...
+    return X, text, list(names[is_plain & (found == "f")])
 
 
 def _is_marked(cell: str, missing: Collection[str]) -> bool:
@@ -129,7 +162,8 @@ def _remarks_on_marks(marks: dict[str, str], cells: dict[str, list[str]], mixed:
         grouped = [
             name
             for name, mark in marks.items()
-            if mark != sign and any(sign in cell and is_number(cell) for cell in cells[name])
+            if mark != sign
+            and any(sign in cell and is_number(cell) for cell in cells.get(name, []))
         ]
         if grouped:
             remarks.append(f"{word} in {listed(grouped)} mark thousands (option `decimal`).")

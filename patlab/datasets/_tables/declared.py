@@ -12,8 +12,7 @@ from sklearn.datasets import load_svmlight_file
 from patlab._core.errors import UserError
 from patlab.datasets._tables.numbers import parse
 from patlab.datasets._tables.roles import TARGET_NAME
-from patlab.datasets._tables.rows import Reading
-from patlab.datasets._tables.table import Table
+from patlab.datasets._tables.table import Reading, Table, check_size
 
 MAX_FEATURES = 1_000_000
 QUOTED = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\""""
@@ -73,7 +72,7 @@ def _read_libsvm(text: str, reading: Reading) -> Table:
     X = sparse.hstack([sparse.csr_matrix(y[:, None]), X], format="csr")
     X.resize(len(y), max(X.shape[1], len(reading.earlier.get("columns", ()))))
     names = ["label", *(f"x{i}" for i in range(1, X.shape[1]))]
-    written = {"label": re.findall(r"(?m)^[ \t]*([^\s#]+)", text)}
+    written = {"label": pd.Series(re.findall(r"(?m)^[ \t]*([^\s#]+)", text))}
     return Table(X, names, {}, written.get, ("label", "as the first value of each line"))
 
 
@@ -93,6 +92,7 @@ def _read_arff(text: str, notes: list[str]) -> Table:
         rows = rows.replace("\t", " ")
     elif "\t" in rows:
         rows = re.sub(rf"({QUOTED})|(?<=[^\s,]) *\t[ \t]*(?=[^\s,])", lambda m: m[1] or ",", rows)
+    check_size(rows.count(","))
     try:
         form = arff.LOD if is_sparse else arff.DENSE
         file = arff.loads(head + mark + rows, encode_nominal=True, return_type=form)

@@ -1,23 +1,37 @@
 """Whether a table has a row of names, and which row that is."""
 
-from itertools import pairwise, takewhile
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice, pairwise, takewhile
 
 from patlab._core.errors import UserError
 from patlab.datasets._tables.numbers import NUMERIC_MISSING, is_number
-from patlab.datasets._tables.rows import Row, filled
+from patlab.datasets._tables.table import Row, filled
 
 
 def _is_word(cell: str) -> bool:
     return cell.lower() not in NUMERIC_MISSING and not is_number(cell)
 
 
+def is_numeric(column: Iterable[str], enough: int = 500) -> bool:
+    """Whether most of the first cells that are not missing are numbers."""
+    cells = list(islice((cell for cell in column if cell.lower() not in NUMERIC_MISSING), enough))
+    return sum(map(is_number, cells)) > len(cells) / 2
+
+
 def split_header(body: list[Row], width: int, header: bool | None) -> tuple[Row | None, list[Row]]:
     """The row of names, if there is one, and the rows of data."""
     if header is False:
         return None, body
-    sample = [cells[:width] for _, cells in body[1:][-500:] if len(cells) >= width]
-    columns = [[c for c in column if c.lower() not in NUMERIC_MISSING] for column in zip(*sample)]
-    numeric = {i for i, cells in enumerate(columns) if sum(map(is_number, cells)) > len(cells) / 2}
+    if len(body) > 2 and re.match("#.", body[0][1][0]) and not body[-1][1][0].startswith("#"):
+        with suppress(UserError):  # a comment holds the names only if no full row of them follows
+            names, data = split_header(body[1:], width, None)
+            if names and NUMERIC_MISSING.isdisjoint(names[1][1:width]):
+                return names, data
+    sample = [cells for _, cells in body[1:][-500:] if len(cells) >= width]
+    enough = max(3, 5000 // width)
+    numeric = {i for i in range(width) if is_numeric((cells[i] for cells in sample), enough)}
 
     def is_heading(cells: list[str]) -> bool:
         """Words, and no numbers, above the numbers."""
@@ -38,7 +52,7 @@ def split_header(body: list[Row], width: int, header: bool | None) -> tuple[Row 
         if top[-1] is not names and _has_a_label(top[-1][1], body[start:], numeric):
             start -= 1  # not units, but a first pattern with words for its missing values
         return names, body[start:]
-    if header or _looks_like_names(body[0], columns, numeric):
+    if header or _looks_like_names(body[0], sample, numeric):
         return body[0], body[1:]
     return None, body
 
@@ -53,28 +67,33 @@ def _has_a_label(cells: list[str], data: list[Row], numeric: set[int]) -> bool:
     return any(other[i : i + 1] == [cell] for i, cell in words for _, other in data[:500])
 
 
-def _looks_like_names(row: Row, columns: list[list[str]], numeric: set[int]) -> bool:
+def _looks_like_names(row: Row, sample: list[list[str]], numeric: set[int]) -> bool:
     """Judge a first row that is not plainly words above numbers, or else ask."""
     line, cells = row
-    above_numbers = [(c, columns[i]) for i, c in enumerate(cells) if i in numeric]
-    above_labels = [
-        (cell, column)
-        for i, (cell, column) in enumerate(zip(cells, columns))
-        if i not in numeric
-        and cell.lower() not in NUMERIC_MISSING
-        and 0 < len(set(column)) <= len(column) / 2
+    above_numbers = {i: cell for i, cell in enumerate(cells) if i in numeric}
+    words = [
+        (
+            cell,
+            [c for other in sample for c in other[i : i + 1] if c.lower() not in NUMERIC_MISSING],
+        )
+        for i, cell in enumerate(cells)
+        if i not in numeric and cell.lower() not in NUMERIC_MISSING
     ]
-    has_word = any(_is_word(cell) for cell, _ in above_numbers)
+    above_labels = [(c, column) for c, column in words if 0 < len(set(column)) <= len(column) / 2]
+    has_word = any(map(_is_word, above_numbers.values()))
     doubt = UserError(f"Line {line} could be names or data. Set the option `header`.")
     if any(cell in column for cell, column in above_labels):
         if has_word:
             raise doubt
         return False
 
-    recurring = sum(cell in column for cell, column in above_numbers)
     counted = [int(cell) for cell in cells if cell.isdecimal()]
     steps = {b - a for a, b in pairwise(counted)}
     is_series = counted == [0, 1] or (len(counted) > 2 and len(steps) == 1 and min(steps) > 0)
+    recurring = (is_series or has_word) and sum(
+        is_number(cell) and any(other[i] == cell for other in sample)
+        for i, cell in above_numbers.items()
+    )
     if is_series and len(counted) >= len(numeric) - 1 and recurring < len(counted):
         if has_word or counted[:3] == [0, 1, 2]:  # as pandas writes columns that have no names
             return True

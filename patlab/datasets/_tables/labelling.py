@@ -11,11 +11,11 @@ from patlab._core.errors import UserError
 from patlab._core.types import Data
 from patlab.datasets._dataset import Dataset
 from patlab.datasets._tables.columns import type_columns
+from patlab.datasets._tables.files import load
 from patlab.datasets._tables.layout import find_table
 from patlab.datasets._tables.numbers import without_padding
-from patlab.datasets._tables.roles import are_whole
-from patlab.datasets._tables.rows import Reading, load
-from patlab.datasets._tables.table import UNNAMED, Table, find_column, listed
+from patlab.datasets._tables.rows import Cells
+from patlab.datasets._tables.table import UNNAMED, Reading, Table, find_column, listed
 
 
 def read_labels(file: Path, target: str | int | None, patterns: Table, main: Reading) -> Table:
@@ -25,19 +25,20 @@ def read_labels(file: Path, target: str | int | None, patterns: Table, main: Rea
     if isinstance(content, str) and not re.match(r".*[,;\t|]\S.*\n.*[,;\t|]", content):
         lines = [line.strip('", \t') for line in content.rstrip().split("\n")]
         headed = len(lines) == rows + 1 and lines.count(lines[0]) == 1
-        name = lines[0] if headed else "the labels"
-        cells = pd.DataFrame({name: lines}, range(1, len(lines) + 1), dtype=object)[int(headed) :]
+        name = lines[0] if headed else "column 0"
+        cells = Cells([name], [(n, [line]) for n, line in enumerate(lines, 1)][headed:], [], ",")
     else:
         cells = find_table(content, reading)
-        name = find_column(list(cells), -1 if target is None else target)
-    if len(cells) != rows:
-        raise UserError(f"It has {len(cells):,} labels for {rows:,} patterns.")
-    for key in cells.columns.intersection(patterns.names).difference([name]):
+        name = find_column(cells.names, -1 if target is None else target)
+    if len(cells.lines) != rows:
+        raise UserError(f"It has {len(cells.lines):,} labels for {rows:,} patterns.")
+    for key in set(cells.names) & set(patterns.names) - {name}:
         theirs = None if UNNAMED.fullmatch(key) else patterns.text(key)
-        if theirs is not None and list(theirs) != list(cells[key]):
+        if theirs is not None and list(theirs) != list(cells.text(key)[key]):
             raise UserError(f"Its column {key!r} differs from the patterns'. Sort both alike.")
-    name, column = "the labels" if UNNAMED.fullmatch(name) else name, cells[name]
-    labels = type_columns(column.to_frame(name), {}, reading)
+    column = [(line, [label]) for line, label in cells.text(name)[name].items()]
+    name = "the labels" if UNNAMED.fullmatch(name) else name
+    labels = type_columns(Cells([name], column, [], ","), {}, reading)
     main.notes.append(" ".join([f"The labels are from {file.name}, row by row.", *reading.notes]))
     return labels
 
@@ -56,13 +57,15 @@ def with_labels(data: Dataset, table: Table, name: str, reading: Reading) -> Dat
         reading.notes.append(f"Rows left out for a missing target: {np.sum(~known):,}.{hint}")
         groups = None if data.groups is None else data.groups[known]
         data = replace(data, X=data.X[known], groups=groups)
-    y = column[known]
+    y, cells = column[known], None if name in table.categories else table.text(name)
+    written = pd.Series(y if cells is None else cells.array[known])
     if name in table.categories:
-        y = text = np.array(table.categories[name])[y.astype(int)]
-    else:
-        y = y.astype(int) if are_whole(y) and (np.abs(y) <= 2**53).all() else y
-        text = y.astype(str) if (cells := table.text(name)) is None else np.asarray(cells)[known]
-    value_of = dict(zip(text.tolist(), y.tolist()))
+        y = np.array(table.categories[name])[y.astype(int)]
+    elif (np.equal(y, np.floor(y)) & (np.abs(y) <= 2**53)).all():
+        y = y.astype(int)
+    text = y if cells is None else np.asarray(written)
+    first = np.flatnonzero(~written.duplicated())
+    value_of = dict(zip(text[first].astype(str).tolist(), y[first].tolist()))
     like_names = like is not None and np.asarray(like.y).dtype.kind == "U"
     if _are_names(value_of, len(y), reading.notes) or like_names:
         y, value_of = text.astype(str), {cell: cell for cell in value_of}

@@ -5,46 +5,42 @@ from collections import Counter
 from functools import cache
 from itertools import pairwise, takewhile
 
-import pandas as pd
-
 from patlab._core.errors import UserError
-from patlab.datasets._tables.header import column_names, short_heading, split_header
-from patlab.datasets._tables.numbers import is_number
-from patlab.datasets._tables.rows import Reading, Row, filled, text_rows
-from patlab.datasets._tables.table import UNNAMED
+from patlab.datasets._tables.header import column_names, is_numeric, short_heading, split_header
+from patlab.datasets._tables.matching import expected_layout
+from patlab.datasets._tables.numbers import is_number, parse
+from patlab.datasets._tables.rows import Cells, text_rows
+from patlab.datasets._tables.table import Reading, Row, filled
 
 TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|summ?e?|mean|average|avg|gesamt|mittelwert):?")
-STATISTIC = re.compile(r"(?i)(sd|std\.? ?(dev)?|median|min(imum)?|max(imum)?|count|n):?")
+STATISTIC = re.compile(r"(?i)(sd|std\.? ?(dev)?|median|min(imum)?|max(imum)?|count|n|sub-?total):?")
 
 
-def find_table(content: str | list[Row], reading: Reading) -> pd.DataFrame:
-    """A frame of text indexed by line number."""
-    header, notes, like, rows = reading.header, reading.notes, reading.like, content
-    if isinstance(rows, str):
-        rows, reading.separator = text_rows(rows, reading.separator, notes)
+def find_table(content: str | list[Row], reading: Reading, whole: bool = False) -> Cells:
+    """The names and the rows of data. Unless `whole`, a plain file is judged by its two ends."""
+    text, every = (content, []) if isinstance(content, str) else ("", content)
+    every, middle = text_rows(text, reading, whole) if text else (every, [])
+    rows, is_new = [row for row in every if any(row[1])], reading.like is not None
     if not rows:
         raise UserError("It is empty.")
-    start, known = 0, set[str]()
-    if like is not None:  # its names say where the table starts, and its categories are no remarks
-        names = [name for name in reading.earlier["columns"] if not UNNAMED.fullmatch(name)]
-        header, wanted = bool(names) if header is None else header, set(map(str.casefold, names))
-        found = [len(wanted & set(map(str.casefold, cells))) for _, cells in rows[:50]]
-        start, known = (
-            found.index(max(found)) if header else 0,
-            known.union(names, *like.categories.values()),
-        )
+    header, start, known = expected_layout(rows, reading)
     width = Counter(len(cells) for _, cells in rows[start:]).most_common(1)[0][0]
-    if like is None and (width < 2 or sum(len(filled(c)) > 1 for _, c in rows) < len(rows) / 10):
+    if not is_new and (width < 2 or sum(len(filled(c)) > 1 for _, c in rows) < len(rows) / 10):
         raise UserError(
             "It has only one column, and needs a target and a feature. If the columns run "
             "together, split them or set the option `separator`."
         )
-    body = _without_totals(_without_remarks(rows[start:], width, known))
-    if len(body) < (2 if like is None else 1):
+    body = _without_remarks(rows[start:], width, known, is_new)
+    if middle and _foot(body, known):
+        return find_table(content, reading, whole=True)
+    body = _without_totals(body, known)
+    if len(body) < (1 if is_new else 2):
         raise UserError("It has fewer than two rows of data.")
     heading, body = split_header(body, width, header)
     if heading is None and header is None:
         heading = short_heading(rows, body[0], width)
+    if heading and middle and text.count(text.split("\n", heading[0])[heading[0] - 1] + "\n") > 1:
+        return find_table(content, reading, whole=True)  # the header is repeated
     names = column_names(heading, body, width) if heading else [""] * width
     body = [row for row in body if not (heading and row[1] == heading[1])]  # repeated headers
     if not body:
@@ -55,12 +51,16 @@ def find_table(content: str | list[Row], reading: Reading) -> pd.DataFrame:
                 f"Line {line} has {len(cells)} cells where most have {width}. "
                 "Correct it, or set the option `separator`."
             )
-    lines = [line for line, _ in body]
-    used = {*lines, heading[0] if heading else None}
+    top = heading[0] if heading else 0
+    if is_new:  # a new pattern may lack all its values, and still needs its place
+        blank = [n for n, cells in every if n > top and not any(cells) and width in (1, len(cells))]
+        rows = sorted(rows + [(line, []) for line in blank])
+        body = sorted(body + [(line, [""] * width) for line in blank if line < body[-1][0]])
+    used = {top, *(line for line, _ in body)}
     if skipped := [row for row in rows if row[0] not in used]:
-        notes.append(f"Skipped as titles, totals or remarks: {_quoted(skipped)}.")
-    notes.append("The first row names the columns." if heading else "There is no header row.")
-    return pd.DataFrame([cells[:width] for _, cells in body], lines, _distinct(names), object)
+        reading.notes.append(f"Skipped as titles, totals or remarks: {_quoted(skipped)}.")
+    reading.notes.append("The first row names the columns." if top else "There is no header row.")
+    return Cells(_distinct(names), body, middle, str(reading.separator)[0] if middle else ",")
 
 
 def _quoted(rows: list[Row]) -> str:
@@ -71,7 +71,7 @@ def _quoted(rows: list[Row]) -> str:
     return ", ".join(shown)
 
 
-def _without_remarks(rows: list[Row], width: int, known: set[str]) -> list[Row]:
+def _without_remarks(rows: list[Row], width: int, known: set[str], is_new: bool) -> list[Row]:
     """Leave out titles, comments and footnotes: words that do not reach across the table."""
 
     def is_short(cells: list[str]) -> bool:
@@ -85,12 +85,18 @@ def _without_remarks(rows: list[Row], width: int, known: set[str]) -> list[Row]:
     def is_remark(cells: list[str]) -> bool:
         """A short row that starts with a value of its column is an incomplete pattern."""
         i, start = next((i, cell) for i, cell in enumerate(cells) if cell)
-        return is_short(cells) and not is_number(start) and start not in usual_values(i)
+        may_be_id = is_new and len(cells) == width and " " not in start
+        return is_short(cells) and not (may_be_id or is_number(start) or start in usual_values(i))
 
     full = [line for line, cells in rows if not is_remark(cells)]
+    comments = {line for line, cells in rows if cells[0].startswith("# ")}
+    first_row = next((line for line in full if line not in comments), 0)
 
     def is_left_out(line: int, cells: list[str]) -> bool:
         """Inside the table, only comments and the titles of sections are."""
+        # Above the first full row, a comment may hold the names.
+        if line in comments and len(comments) < len(rows) / 2:
+            return line > first_row or is_remark(cells)
         outside = not full or not full[0] < line < full[-1]
         section = len(cells) == width > 2
         return is_remark(cells) and (outside or section or cells[0].startswith("#"))
@@ -98,24 +104,58 @@ def _without_remarks(rows: list[Row], width: int, known: set[str]) -> list[Row]:
     return [row for row in rows if not is_left_out(*row)]
 
 
-def _without_totals(rows: list[Row]) -> list[Row]:
-    """Leave out a foot of totals and statistics, and subtotals such as "North Total"."""
+def _foot(rows: list[Row], known: set[str]) -> list[Row]:
+    """The last rows, if they are named as totals and statistics in a word that no other row has."""
 
-    def is_named(row: Row, pattern: re.Pattern[str]) -> bool:
-        """Whether it holds such a word, in a column where that is no ordinary value."""
+    def is_named(row: Row) -> bool:
         return any(
             sum(other[i : i + 1] == [cell] for _, other in rows) == 1
             for i, cell in enumerate(row[1])
-            if pattern.fullmatch(cell)
+            if (TOTAL.fullmatch(cell) or STATISTIC.fullmatch(cell)) and cell not in known
         )
 
-    foot = list(takewhile(lambda r: is_named(r, TOTAL) or is_named(r, STATISTIC), rows[:0:-1]))
-    # Max or SD alone may well be a name or a state.
-    totals = {line for line, _ in foot} if any(is_named(row, TOTAL) for row in foot) else set()
-    for (_, above), (line, cells) in pairwise(rows):
+    return list(takewhile(is_named, rows[:0:-1]))[::-1]
+
+
+def _without_totals(rows: list[Row], known: set[str]) -> list[Row]:
+    """Leave out subtotals such as "North Total", and a foot of totals and statistics."""
+    totals, start = set(), 0
+    for i, ((_, above), (line, cells)) in enumerate(pairwise(rows), 1):
         if any(cell == f"{group} Total" for group, cell in zip(above, cells) if "Total" in cell):
-            totals.add(line)
+            if _sums_up(cells, rows[start:i]):
+                totals.add(line)
+            start = i + 1
+    foot = _foot(rows, known)
+    body = [row for row in rows[: len(rows) - len(foot)] if row[0] not in totals]
+    if found := {
+        n for n, cells in foot if any(map(TOTAL.fullmatch, cells)) and _sums_up(cells, body)
+    }:
+        # Max or SD alone may well be a name or a state.
+        totals |= found | {line for line, cells in foot if any(map(STATISTIC.fullmatch, cells))}
     return [row for row in rows if row[0] not in totals]
+
+
+def _sums_up(cells: list[str], above: list[Row]) -> bool:
+    """Whether most of its numbers are their columns' sums or means, or it can be no pattern."""
+    agree = []
+    for i, cell in enumerate(cells):
+        column = [other[i] for _, other in above if i < len(other)]
+        if TOTAL.fullmatch(cell) and is_numeric(column):
+            return True
+        if is_number(cell):
+            agree.append(any(_is_sum_or_mean(cell, column, mark) for mark in ".,"))
+    return sum(agree) > len(agree) / 2
+
+
+def _is_sum_or_mean(cell: str, column: list[str], mark: str) -> bool:
+    """Allow for rounding, though not so much that a 3 passes for the mean of 2.6."""
+    value, numbers = parse(cell, mark), [x for c in column if (x := parse(c, mark)) is not None]
+    if value is None or not numbers:
+        return False
+    last_digit = 10.0 ** -len(re.sub(r"\D", "", cell.partition(mark)[2]))
+    rounding = min(max(0.51 * last_digit, 1e-9 * abs(value)), abs(value) / 20)
+    total = sum(numbers)
+    return abs(value - total) <= abs(total) / 100 or abs(value - total / len(numbers)) <= rounding
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -6,17 +6,30 @@ from scipy import sparse
 from patlab._core.errors import UserError
 from patlab.datasets._dataset import Dataset
 from patlab.datasets._tables.numbers import without_padding
-from patlab.datasets._tables.table import UNNAMED, Table, listed
+from patlab.datasets._tables.table import UNNAMED, Reading, Row, Table, listed
 
 
-def names_like(names: list[str], like: Dataset, columns: list[str]) -> list[str]:
+def expected_layout(rows: list[Row], reading: Reading) -> tuple[bool | None, int, set[str]]:
+    """Whether there is a header, the row where the table starts, and words that are no remarks."""
+    if reading.like is None:
+        return reading.header, 0, set()
+    names = {name for name in reading.earlier["columns"] if not UNNAMED.fullmatch(name)}
+    header = bool(names) if reading.header is None else reading.header
+    wanted = set(map(str.casefold, names if header else []))
+    found = [len(wanted.intersection(map(str.casefold, cells))) for _, cells in rows[:50]]
+    return header, found.index(max(found)), names.union(*reading.like.categories.values())
+
+
+def names_like(names: list[str], like: Dataset, reading: Reading) -> list[str]:
     """The training file's names for these columns: by name, or by position if either has none."""
+    columns: list[str] = reading.earlier["columns"]
     if not any(all(map(UNNAMED.fullmatch, each)) for each in (names, columns)):
         spelt = {name.casefold(): name for name in set(columns) - set(names)}
         return [name if name in columns else spelt.pop(name.casefold(), name) for name in names]
     unlabelled = [name for name in columns if name != like.target_name]
     for candidate in (columns, unlabelled, like.feature_names):
         if len(candidate) == len(names):
+            reading.notes.append(f"By position, the columns are {listed(candidate)}.")
             return candidate
     raise UserError(
         f"It has {len(names)} columns, and the training file has {len(unlabelled)} besides the "

@@ -24,6 +24,8 @@ def parse(text: str, decimal: str) -> float | None:
     """The value of a cell with this decimal mark, or None if it is then no number."""
     if decimal == "." and PLAIN.fullmatch(text):
         return float(text)
+    if text[:1].isalpha():
+        return None
     text = UNIT.sub("", text.replace("−", "-"))
     if not FORMS[decimal].fullmatch(text):
         return None

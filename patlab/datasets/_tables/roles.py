@@ -1,15 +1,12 @@
 """Which column is the target, and which are no features at all."""
 
 import re
-from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from patlab._core.errors import UserError
-from patlab._core.types import Data
-from patlab.datasets._tables.rows import Reading
-from patlab.datasets._tables.table import UNNAMED, Table, find_column, listed
+from patlab.datasets._tables.table import UNNAMED, Reading, Table, find_column, listed
 
 TARGET_NAME = re.compile(
     r"(?i)class|classes|(class[ _]?)?labels?|target|y|outcome|diagnosis|species"
@@ -23,50 +20,58 @@ _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M|Z|[+-]\d\d:?\d\d)?"
 DATE_OR_TIME = re.compile(rf"{_DATE}([ T]{_TIME})?|{_TIME}")
 
 
-def useless_columns(table: Table, kept: Collection[str]) -> dict[str, str]:
+class Summary(NamedTuple):
+    """What the role of a column is judged by."""
+
+    present: int
+    distinct: int  # 0 unless its values are whole numbers or codes
+    low: float
+    high: float
+
+
+def summaries(table: Table) -> dict[str, Summary]:
+    X = table.X
+    missing, distinct = np.isnan(X), np.zeros(X.shape[1], dtype=int)
+    low, high = np.fmin.reduce(X), np.fmax.reduce(X)
+    whole = (missing | np.equal(X, np.floor(X))).all(axis=0) & np.isfinite([low, high]).all(axis=0)
+    ordered = np.sort(X.T[whole])
+    distinct[whole] = 1 + (ordered[:, 1:] > ordered[:, :-1]).sum(axis=1)
+    return dict(zip(table.names, map(Summary, len(X) - missing.sum(axis=0), distinct, low, high)))
+
+
+def useless_columns(table: Table, columns: dict[str, Summary], kept: set[str]) -> dict[str, str]:
     """The columns that say nothing about a pattern's class, each with the reason."""
     headed = not all(UNNAMED.fullmatch(name) for name in table.names)
-    return {
-        name: reason
-        for name, column in zip(table.names, table.X.T)
-        if name not in kept
-        and (reason := _why_useless(name, column, table.categories.get(name), headed))
-    }
+    reasons = {name: _why_useless(name, columns[name], table, headed) for name in columns}
+    return {name: reason for name, reason in reasons.items() if reason and name not in kept}
 
 
-def _why_useless(name: str, column: Data, words: list[str] | None, headed: bool) -> str | None:
-    values = column[~np.isnan(column)]
-    if not len(values):
+def _why_useless(name: str, column: Summary, table: Table, headed: bool) -> str | None:
+    present, count, low, high = column
+    if not present:
         return "it is empty"
-    if headed and UNNAMED.fullmatch(name) and name != "column 0" and len(values) < len(column) / 10:
+    if headed and UNNAMED.fullmatch(name) and name != "column 0" and present < len(table.X) / 10:
         return "it has no name and is almost empty"
-    if not are_whole(values):
-        return None
-    count = len(pd.unique(values))
-    variety = count / len(values)
+    variety = count / present
     many = count > 20 or variety > 0.5  # too many values for classes
-    if words:
+    if words := table.categories.get(name):
         if all(map(DATE_OR_TIME.fullmatch, words)):
             return "it holds dates or times"
-        if (variety > 0.9 and len(values) >= 10) or (variety > 0.5 and len(values) > 100):
+        if (variety > 0.9 and present >= 10) or (variety > 0.5 and present > 100):
             return "its text is different in most rows"
         return "it is an id" if many and ID_NAME.fullmatch(name) else None
     if (many and ID_NAME.fullmatch(name)) or (variety > 0.9 and SERIAL_NAME.fullmatch(name)):
         return "it is an id"
-    consecutive = variety == 1 and count >= 10 and np.ptp(values) == count - 1
+    consecutive = variety == 1 and count >= 10 and high - low == count - 1
     if consecutive or (many and headed and name == "column 0"):  # as pandas and R write an index
         return "it numbers the rows"
-    if name == "column 0" and variety > 0.85 and values.min() >= 10_000:
+    if name == "column 0" and variety > 0.85 and low >= 10_000:
         return "it looks like an id"
     return None
 
 
-def are_whole(values: Data) -> bool:
-    return bool((np.isfinite(values) & (values == np.floor(values))).all())
-
-
 def choose_target(
-    table: Table, asked: str | int | None, left_out: Collection[str], reading: Reading
+    table: Table, asked: str | int | None, columns: dict[str, Summary], reading: Reading
 ) -> str | None:
     """The target's name. New patterns, which are read like a training table, may have none."""
     if asked is not None:
@@ -76,24 +81,22 @@ def choose_target(
             return None
         name, reason = reading.like.target_name, "as in the training table"
     else:
-        name, reason = table.target or _guess_target(table, left_out)
+        name, reason = table.target or _guess_target(table, columns)
     reading.notes.append(f"The target is {name!r}, {reason}.")
     return name
 
 
-def _guess_target(table: Table, left_out: Collection[str]) -> tuple[str, str]:
+def _guess_target(table: Table, columns: dict[str, Summary]) -> tuple[str, str]:
     """The target and the reason for choosing it. Where the signs disagree, the user is asked."""
-    values = {n: x[~np.isnan(x)] for n, x in zip(table.names, table.X.T) if n not in left_out}
-    counts, words = {name: len(np.unique(x)) for name, x in values.items()}, table.categories
+    words = table.categories
     labels = [
         name
-        for name, x in values.items()
-        if 2 <= counts[name] <= max(2, len(x) / 2)
-        and (name in words or (counts[name] <= 20 and are_whole(x)))
+        for name, (present, count, _, _) in columns.items()
+        if 2 <= count <= max(2, present / 2) and (name in words or count <= 20)
     ]
-    named = [name for name in values if TARGET_NAME.fullmatch(name)]
+    named = [name for name in columns if TARGET_NAME.fullmatch(name)]
     named = [name for name in named if name.lower() != "y" or name in labels]  # not a coordinate
-    varied = [name for name in values if counts[name] > 1]
+    varied = [name for name, column in columns.items() if column.low < column.high]
     if not varied:
         raise UserError("No column has more than one value.")
     first, last = varied[0], varied[-1]
@@ -101,13 +104,18 @@ def _guess_target(table: Table, left_out: Collection[str]) -> tuple[str, str]:
         return named[0], "by its name"
     if len(labels) == 1 and labels[0] in (first, last):
         return labels[0], "as the only column that looks like classes"
-    if last in labels and (not named or last in named) and len(values[last]) > 0.98 * len(table.X):
+    if (
+        last in labels
+        and (not named or last in named)
+        and columns[last].present > 0.98 * len(table.X)
+    ):
         first_is_as_likely = first in labels and (
-            counts[first] <= counts[last] or (first in words and last not in words)
+            columns[first].distinct <= columns[last].distinct
+            or (first in words and last not in words)
         )
         if not first_is_as_likely:
             return last, "as the last column"
     raise UserError(
         "Which column is to be predicted? Set the option `target` to its name or position. "
-        f"The likeliest are {listed(labels or list(values))}."
+        f"The likeliest are {listed(labels or list(columns))}."
     )

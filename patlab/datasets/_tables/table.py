@@ -1,21 +1,57 @@
-"""Every column of a file, before any is chosen as the target or a feature."""
+"""What the steps hand to each other: the options, the rows, and the typed columns."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from patlab._core.errors import UserError
 from patlab._core.types import Data
+from patlab.datasets._dataset import Dataset
 
+Row: TypeAlias = tuple[int, list[str]]  # the line's number, and its cells
+MAX_CELLS = 10_000_000
 UNNAMED = re.compile(r"column \d+")
 
 
 @dataclass
+class Reading:
+    """The options for one file, and what has been found out about it so far."""
+
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    missing: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)  # the decimal marks that the file uses
+    from_zero: bool = False  # whether LIBSVM's indices start at 0
+    like: Dataset | None = None
+    earlier: dict[str, Any] = field(default_factory=dict)  # the record of the file of `like`
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise UserError(f"The option `decimal` must be '.' or ',', not {self.decimal!r}.")
+        if not isinstance(self.header, bool | None):
+            raise UserError(f"The option `header` must be True or False, not {self.header!r}.")
+
+    def follow(self, like: Dataset) -> None:
+        self.like, self.earlier = like, like._reading or {"columns": like.feature_names}
+        self.missing += self.earlier.get("missing", [])
+
+    def record(self, columns: list[str]) -> dict[str, Any]:
+        """What a later file needs to know of this one. It is pickled, so its keys must stay."""
+        found = {key: getattr(self, key) for key in ("separator", "missing", "marks", "from_zero")}
+        return self.earlier or found | {"columns": columns}
+
+
+@dataclass
 class Table:
-    """X holds numbers, codes of categories, and NaN. `text` gives a column as it was written."""
+    """X holds every column: numbers, codes of categories, and NaN. `text` gives one as written."""
 
     X: Data
     names: list[str]
@@ -57,3 +93,13 @@ def listed(names: Collection[object]) -> str:
     """Names for a message, with the middle left out if there are many."""
     shown = [repr(name) for name in names]
     return ", ".join(shown if len(shown) <= 12 else [*shown[:10], "...", shown[-1]])
+
+
+def filled(cells: list[str]) -> list[str]:
+    """The cells of a row that are not empty."""
+    return list(filter(None, cells))
+
+
+def check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise UserError(f"It has more than the limit of {MAX_CELLS:,} cells.")
