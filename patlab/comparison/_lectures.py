@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
+from patlab._core.files import shipped_course
+
 SECTIONS = {
     "difference": ("14_fit_and_robustness", "Is one classifier really better?"),
     "optimism": ("14_fit_and_robustness", "The best score of a search is optimistic"),
@@ -20,7 +22,7 @@ SECTIONS = {
 
 
 def references(report: Path) -> dict[str, tuple[str, str]]:
-    """Each topic's lecture and section in words, and a relative link if the lecture is near.
+    """Each topic's lecture and section in words, and a link: to a copy that is near, if any.
 
     The report may be anywhere inside a copy of the course, or beside one named patlab-course.
     """
@@ -31,11 +33,11 @@ def references(report: Path) -> dict[str, tuple[str, str]]:
     near[2:2] = sorted(here.glob("*/notebooks"))  # a copy beside the report, by any other name
     found = {}
     for topic, (lecture, heading) in SECTIONS.items():
-        link = ""
-        if files := [
-            file for folder in near if os.access(file := folder / f"{lecture}.ipynb", os.R_OK)
-        ]:
-            address = Path(os.path.relpath(files[0], here)).as_posix()
-            link = f"{quote(address)}#{quote(heading.replace(' ', '-'), safe=':?')}"
+        name, address = f"{lecture}.ipynb", ""
+        if files := [file for folder in near if os.access(file := folder / name, os.R_OK)]:
+            address = quote(Path(os.path.relpath(files[0], here)).as_posix())
+        elif (installed := shipped_course() / "notebooks" / name).exists():
+            address = installed.as_uri()
+        link = address and f"{address}#{quote(heading.replace(' ', '-'), safe=':?')}"
         found[topic] = f"lecture {int(lecture[:2])}, “{heading}”", link
     return found

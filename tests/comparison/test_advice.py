@@ -116,7 +116,9 @@ def test_every_reference_is_to_a_heading_of_its_lecture():
 
 @pytest.mark.parametrize("copy", ["patlab-course", "my course #1"])
 def test_links_lead_to_a_copy_from_inside_it_and_from_beside_it(tmp_path, copy):
-    assert references(tmp_path / "r.html")["ROC"] == ("lecture 15, “The ROC curve”", "")
+    words, installed = references(tmp_path / "r.html")["ROC"]
+    assert words == "lecture 15, “The ROC curve”" and installed.startswith("file:///")
+    assert installed.endswith("/notebooks/15_roc_evaluation.ipynb#The-ROC-curve")
     lecture = tmp_path / copy / "notebooks/15_roc_evaluation.ipynb"
     lecture.parent.mkdir(parents=True)
     lecture.touch()
