@@ -2,7 +2,7 @@
 
 Each set has a list of ways to prepare its features and a list of learners. Every pairing is
 cross-validated on the train split. The best is fitted to all of it and scores the valid split,
-once. scikit-learn supplies the folds and the scalers.
+once. A simple baseline from scikit-learn gets the same folds and the same valid split.
 """
 
 import argparse
@@ -13,21 +13,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
+from sklearn import naive_bayes, svm
 from sklearn.base import clone
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from patlab.datasets import Dataset, load_challenge
-from patlab.evaluation import balanced_error_rate, confusion
+from patlab.evaluation import balanced_error_rate
 from patlab.kernels import Gaussian, Linear, Polynomial
 from patlab.learners import (
     SVC,
     AdaBoostClassifier,
     BernoulliNB,
+    GaussianMixtureClassifier,
     LogisticRegression,
-    RandomForestClassifier,
 )
 from patlab.reduction import PCA
 from patlab.selection import FilterSelector, correlation, relief, signal_to_noise
@@ -65,11 +68,23 @@ def logistic(*costs: float) -> dict[str, Any]:
     }
 
 
+def mixtures(*sizes: int) -> dict[str, Any]:
+    return {
+        f"{size} Gaussians a class (reg_covar = {share})": GaussianMixtureClassifier(
+            size, reg_covar=share, random_state=0
+        )
+        for size in sizes
+        for share in (0.003, 0.01)
+    }
+
+
+N_FOLDS = 5
 ALL: dict[str, list[Any]] = {"all features": []}
 STANDARD = {"standardised": [StandardScaler()]}
 UNIT = {"unit rows": [Normalizer()]}
 ROOTS = {"square roots": [FunctionTransformer(np.sqrt)]}
 CENTRED = {"centred": [StandardScaler(with_std=False)]}
+WHITENED = {"5 whitened components": [PCA(5, whiten=True)]}
 LINEAR = {"linear": Linear()}
 
 PLANS = {
@@ -90,42 +105,49 @@ PLANS = {
         repeats=5,
     ),
     "MADELON": Plan(
-        then(
-            best(relief, 12, 16, 20),
-            STANDARD | then(STANDARD, {"5 whitened components": [PCA(5, whiten=True)]}),
-        ),
-        svms({f"Gaussian, σ = {s}": Gaussian(s) for s in (0.5, 0.7, 1, 1.4, 2)}, 1, 3, 10),
-        repeats=1,
+        then(then(best(relief, 16, 20), STANDARD), WHITENED),
+        svms({f"Gaussian, σ = {s}": Gaussian(s) for s in (0.7, 1)}, 3) | mixtures(16, 20, 24),
+        repeats=2,
     ),
     "ADA": Plan(
         then(ALL, STANDARD),
         logistic(0.1, 1)
-        | {
-            f"AdaBoost ({n} stumps)": AdaBoostClassifier(
-                n_estimators=n, class_weight="balanced", random_state=0
-            )
-            for n in (100, 300)
-        }
-        | {
-            f"random forest (leaves of {n})": RandomForestClassifier(
-                min_samples_leaf=n, class_weight="balanced", random_state=0
-            )
-            for n in (3, 10)
-        },
-        repeats=1,
+        | {"AdaBoost (300 stumps)": AdaBoostClassifier(n_estimators=300, class_weight="balanced")},
+        repeats=2,
     ),
 }
 
-# Balanced errors on the valid splits, in per cent, of pipelines built with scikit-learn.
-REFERENCE = {"ARCENE": 16.9, "DEXTER": 7.0, "DOROTHEA": 15.3, "MADELON": 8.0, "ADA": 19.5}
+BASELINES = {
+    "ARCENE": svm.SVC(kernel="linear"),
+    "DEXTER": make_pipeline(Normalizer(), svm.SVC(kernel="linear")),
+    "DOROTHEA": make_pipeline(
+        SelectKBest(chi2, k=300), naive_bayes.BernoulliNB(class_prior=[0.5, 0.5])
+    ),
+    # scikit-learn has no Relief.
+    "MADELON": make_pipeline(FilterSelector(relief, 20), StandardScaler(), svm.SVC(gamma=0.5)),
+    "ADA": HistGradientBoostingClassifier(class_weight="balanced", random_state=0),
+}
+
+COLUMNS = [
+    "Set",
+    "Chosen",
+    "Out of",
+    "CV",
+    "CV, baseline",
+    "CV, difference",
+    "Valid",
+    "Valid, baseline",
+    "Valid, difference",
+    "CPU s",
+    "Peak MB",
+]
 
 
-def cross_validate(plan: Plan, train: Dataset) -> dict[tuple[str, str], float]:
-    """Each pairing's mean balanced error. A preparation is fitted once in each fold."""
+def cross_validate(plan: Plan, train: Dataset, folds: list) -> dict[tuple[str, str], list[float]]:
+    """Each pairing's balanced error in each fold. A preparation is fitted once in each fold."""
     X, y = train
     errors: dict[tuple[str, str], list[float]] = {}
-    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=plan.repeats, random_state=0)
-    for fit, held in folds.split(X, y):
+    for fit, held in folds:
         for preparation, steps in plan.preparations.items():
             prepare = make_pipeline(*clone(steps))
             Z, Z_held = prepare.fit_transform(X[fit], y[fit]), prepare.transform(X[held])
@@ -133,14 +155,25 @@ def cross_validate(plan: Plan, train: Dataset) -> dict[tuple[str, str], float]:
                 said = clone(learner).fit(Z, y[fit]).predict(Z_held)
                 error = balanced_error_rate(y[held], said)
                 errors.setdefault((preparation, name), []).append(error)
-    return {pairing: float(np.mean(values)) for pairing, values in errors.items()}
+    return errors
 
 
-def standard_error(y: np.ndarray, said: np.ndarray) -> float:
-    """Of a balanced error: half the sum of two independent proportions."""
-    c = confusion(y, said)
-    h, a = c.hit_rate, c.false_alarm_rate
-    return float(np.sqrt(h * (1 - h) / (c.tp + c.fn) + a * (1 - a) / (c.tn + c.fp)) / 2)
+def over_folds(values: np.ndarray) -> str:
+    """The mean and its standard error, in per cent, of one value for each fold.
+
+    Folds share training patterns. Nadeau and Bengio's correction allows for that, by adding the
+    ratio of held-out patterns to training patterns.
+    """
+    variance = values.var(ddof=1) * (1 / len(values) + 1 / (N_FOLDS - 1))
+    return f"{100 * values.mean():.1f} ± {100 * np.sqrt(variance):.1f}"
+
+
+def over_patterns(values: np.ndarray, y: np.ndarray) -> str:
+    """The mean of the two class means and its standard error, in per cent."""
+    classes = values[y < 0], values[y > 0]
+    mean = sum(part.mean() for part in classes) / 2
+    variance = sum(part.var() / len(part) for part in classes) / 4
+    return f"{100 * mean:.1f} ± {100 * np.sqrt(variance):.1f}"
 
 
 def peak_bytes() -> int:
@@ -154,22 +187,31 @@ def peak_bytes() -> int:
 
 
 def run(name: str) -> list[str]:
-    """One row of the table."""
-    start, plan = time.process_time(), PLANS[name]
+    """One row of the table, in the order of COLUMNS."""
+    start, plan, baseline = time.process_time(), PLANS[name], BASELINES[name]
     train, valid = load_challenge(name)
+    splitter = RepeatedStratifiedKFold(n_splits=N_FOLDS, n_repeats=plan.repeats, random_state=0)
+    folds = list(splitter.split(*train))
     with threadpool_limits(1):
-        errors = cross_validate(plan, train)
-        preparation, learner = min(errors, key=errors.__getitem__)
-        model = make_pipeline(*clone([*plan.preparations[preparation], plan.learners[learner]]))
-        said = model.fit(*train).predict(valid.X)
-    error, se = balanced_error_rate(valid.y, said), standard_error(valid.y, said)
+        errors = cross_validate(plan, train, folds)
+        preparation, learner = min(errors, key=lambda pairing: np.mean(errors[pairing]))
+        ours = np.array(errors[preparation, learner])
+        theirs = 1 - cross_val_score(baseline, *train, cv=folds, scoring="balanced_accuracy")
+        model = make_pipeline(*plan.preparations[preparation], plan.learners[learner])
+        our_mistakes, their_mistakes = (
+            (clone(each).fit(*train).predict(valid.X) != valid.y).astype(float)
+            for each in (model, baseline)
+        )
     return [
         name,
         f"{preparation}, {learner}",
         str(len(errors)),
-        f"{100 * errors[preparation, learner]:.1f}",
-        f"{100 * error:.1f} ± {100 * se:.1f}",
-        f"{REFERENCE[name]:.1f}",
+        f"{100 * ours.mean():.1f}",
+        f"{100 * theirs.mean():.1f}",
+        over_folds(ours - theirs),
+        over_patterns(our_mistakes, valid.y),
+        over_patterns(their_mistakes, valid.y),
+        over_patterns(our_mistakes - their_mistakes, valid.y),
         f"{time.process_time() - start:.0f}",
         f"{peak_bytes() / 1e6:.0f}",
     ]
@@ -181,8 +223,8 @@ def main() -> None:
     names = parser.parse_args().names or list(PLANS)
     if unknown := [name for name in names if name not in PLANS]:
         parser.error(f"There is no plan for {unknown[0]}. Choose from {', '.join(PLANS)}.")
-    print("| Set | Chosen | Out of | CV BER % | Valid BER % | scikit-learn | CPU s | Peak MB |")
-    print("|:--|:--|--:|--:|--:|--:|--:|--:|", flush=True)
+    print("|", " | ".join(COLUMNS), "|")
+    print("|:--|:--|" + "--:|" * (len(COLUMNS) - 2), flush=True)
     for name in names:
         with ProcessPoolExecutor(1) as fresh:  # so that the peak memory is this set's own
             try:
