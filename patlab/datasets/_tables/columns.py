@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ def type_columns(cells: Cells, is_text: dict[str, bool], reading: Reading) -> Ta
     seen = {cell for _, row in cells.rows[-1 - 5000 // len(cells.names) :] for cell in row}
     everywhere, markers = decimal_marks(seen), {cell for cell in seen if cell.lower() in MISSING}
     mark = reading.decimal or max(everywhere, default=".")
-    X, text, fractional = _plain_numbers(cells, filter(is_text.get, cells.names), mark, markers)
+    X, text, fractional = _plain_numbers(cells, {*filter(is_text.get, is_text)}, mark, markers)
     codes = [parse(marker, each) for marker in reading.missing for each in (".", mark)]
     X[np.isin(X, [code for code in codes if code is not None])] = np.nan
     everywhere.update(*(decimal_marks(column.unique()) for column in text.values()))
@@ -68,17 +68,19 @@ def type_columns(cells: Cells, is_text: dict[str, bool], reading: Reading) -> Ta
 
 
 def _plain_numbers(
-    cells: Cells, as_text: Iterable[str], mark: str, markers: set[str]
+    cells: Cells, as_text: set[str], mark: str, markers: set[str]
 ) -> tuple[Matrix, dict[str, pd.Series], list[str]]:
     """The columns that pandas reads as numbers, the text of the others, and the names of floats."""
     # An outer column with few values is probably the target, whose text will be needed.
     outer = [cells.names[i] for i in (0, -1) if len({row[i] for _, row in cells.rows}) <= 20]
-    kinds = dict.fromkeys([*outer, *as_text], object)
+    kinds = dict.fromkeys([*outer, *as_text], object) if cells.is_narrow else None
     frame = cells.parse(decimal=mark, na_values=[*markers, ""], dtype=kinds)
     names, found = np.array(cells.names, dtype=object), np.array([t.kind for t in frame.dtypes])
-    is_plain, X = np.isin(found, ["i", "f"]), np.zeros(frame.shape, order="F")
-    others = [frame.pop(name) for name in names[~is_plain]]
-    X[:, is_plain] = frame.to_numpy(float)
+    is_plain = np.isin(found, ["i", "f"]) & [name not in as_text for name in names]
+    others = [frame[name] for name in names[~is_plain]]
+    for column in others:
+        frame[column.name] = 0.0
+    X = np.array(frame, dtype=float, order="F")
     is_plain &= ~np.isinf(X).any(axis=0)
     text = {c.name: cells.stripped(c) for c in others if pd.api.types.infer_dtype(c) == "string"}
     text |= cells.text(*(name for name in names[~is_plain] if name not in text))  # True, inf, ...

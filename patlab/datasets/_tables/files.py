@@ -10,7 +10,7 @@ from typing import Any
 
 from patlab._core.errors import UserError
 from patlab._core.files import to_text
-from patlab.datasets._tables.table import Reading, Row, check_size, filled
+from patlab.datasets._tables.table import Reading, Row, check_size, has_two
 
 MAX_BYTES = 50 * 2**20
 MAX_UNPACKED = 200 * 2**20
@@ -46,8 +46,9 @@ def load(path: Path, reading: Reading) -> str | list[Row]:
         raise UserError("It is not a table: use CSV, TSV, xlsx, ARFF or LIBSVM, uncompressed.")
     if re.match(r'(?i)\s*(\[?\s*\{\s*"|<(\?xml|!doctype|html|table))', text):
         raise UserError("It is JSON, HTML or XML. Save the table as CSV or xlsx.")
-    text = _one_spelling(text).replace("\r\r\n", "\n").replace("\r\n", "\n")
-    return text.replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return _one_spelling(text)
 
 
 def _one_spelling(text: str) -> str:
@@ -77,7 +78,7 @@ def workbook_rows(content: bytes, sheet: str | None, decimal: str, notes: list[s
             f"It has no sheet {sheet!r}. Set the option `sheet` to one of {book.sheetnames}."
         )
     lengths = {name: sum(any(cells) for _, cells in rows) for name, rows in tables.items()}
-    names = [name for name in tables if sum(len(filled(c)) > 1 for _, c in tables[name]) > 2]
+    names = [name for name in tables if sum(has_two(cells) for _, cells in tables[name]) > 2]
     # A small sheet of notes beside a long table can be ignored.
     longest = max(names or tables, key=lambda name: lengths[name])
     if sum(10 * lengths[name] > lengths[longest] for name in names) > 1:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from patlab._core.errors import UserError
 from patlab.datasets._tables.header import column_names, is_numeric, short_heading, split_header
 from patlab.datasets._tables.matching import expected_layout
 from patlab.datasets._tables.numbers import is_number, parse
 from patlab.datasets._tables.rows import Cells, text_rows
-from patlab.datasets._tables.table import Reading, Row, filled
+from patlab.datasets._tables.table import Reading, Row, filled, has_two
 
 TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|summ?e?|mean|average|avg|gesamt|mittelwert):?")
 STATISTIC = re.compile(r"(?i)(sd|std\.? ?(dev)?|median|min(imum)?|max(imum)?|count|n|sub-?total):?")
@@ -25,7 +25,7 @@ def find_table(content: str | list[Row], reading: Reading, whole: bool = False) 
         raise UserError("It is empty.")
     header, start, known = expected_layout(rows, reading)
     width = Counter(len(cells) for _, cells in rows[start:]).most_common(1)[0][0]
-    if not is_new and (width < 2 or sum(len(filled(c)) > 1 for _, c in rows) < len(rows) / 10):
+    if not is_new and (width < 2 or sum(has_two(cells) for _, cells in rows) < len(rows) / 10):
         raise UserError(
             "It has only one column, and needs a target and a feature. If the columns run "
             "together, split them or set the option `separator`."
@@ -39,8 +39,8 @@ def find_table(content: str | list[Row], reading: Reading, whole: bool = False) 
     heading, body = split_header(body, width, header)
     if heading is None and header is None:
         heading = short_heading(rows, body[0], width)
-    if heading and middle and text.count(text.split("\n", heading[0])[heading[0] - 1] + "\n") > 1:
-        return find_table(content, reading, whole=True)  # the header is repeated
+    if heading and middle and _is_repeated(heading[0], text):
+        return find_table(content, reading, whole=True)
     names = column_names(heading, body, width) if heading else [""] * width
     body = [row for row in body if not (heading and row[1] == heading[1])]  # repeated headers
     if not body:
@@ -63,6 +63,11 @@ def find_table(content: str | list[Row], reading: Reading, whole: bool = False) 
     return Cells(_distinct(names), body, middle, str(reading.separator)[0] if middle else ",")
 
 
+def _is_repeated(line: int, text: str) -> bool:
+    found = next(islice(re.finditer(".*\n?", text), line - 1, None))
+    return text.find(found[0], found.end()) >= 0
+
+
 def _quoted(rows: list[Row]) -> str:
     """The first and last few lines, so that the user can see whether data were lost."""
     shown = [f"line {line} {' '.join(filled(cells))[:30]!r}" for line, cells in rows]
@@ -76,7 +81,7 @@ def _without_remarks(rows: list[Row], width: int, known: set[str], is_new: bool)
 
     def is_short(cells: list[str]) -> bool:
         comment = cells[0].startswith("#") and len(cells) != width
-        return comment or len(cells) < width - 1 or len(filled(cells)) == 1 < width
+        return comment or len(cells) < width - 1 or (width > 1 and not has_two(cells))
 
     @cache
     def usual_values(i: int) -> set[str]:
@@ -121,7 +126,7 @@ def _without_totals(rows: list[Row], known: set[str]) -> list[Row]:
     """Leave out subtotals such as "North Total", and a foot of totals and statistics."""
     totals, start = set(), 0
     for i, ((_, above), (line, cells)) in enumerate(pairwise(rows), 1):
-        if any(cell == f"{group} Total" for group, cell in zip(above, cells) if "Total" in cell):
+        if " Total" in "".join(cells) and any(b == f"{a} Total" for a, b in zip(above, cells)):
             if _sums_up(cells, rows[start:i]):
                 totals.add(line)
             start = i + 1

@@ -17,7 +17,7 @@ def remarks(data: Dataset) -> Iterator[str]:
     X, names = data.X, data.feature_names
     if data.categories:
         yield f"Categorical: {listed([names[i] for i in data.categories])}."
-    missing = X.indices[np.isnan(X.data)] if sparse.issparse(X) else np.nonzero(np.isnan(X))[1]
+    missing = X.indices[np.isnan(X.data)] if sparse.issparse(X) else np.nonzero(np.isnan(X).T)[0]
     if len(missing):
         columns = [names[i] for i in np.unique(missing)]
         yield f"Missing values: {len(missing):,}, in {listed(columns)}."
@@ -39,7 +39,8 @@ def _odd_numbers(data: Dataset) -> Iterator[str]:
     """Numbers that may be no measurements: serial numbers, and codes for a missing value."""
     X, names = data.X, np.array(data.feature_names, dtype=object)
     numeric = ~np.isin(np.arange(len(names)), list(data.categories))
-    rising = numeric & (X[1:] > X[:-1]).all(axis=0) & np.equal(X, np.floor(X)).all(axis=0)
+    rising = numeric & (X[1:] > X[:-1]).all(axis=0)
+    rising[rising] = np.equal(X[:, rising], np.floor(X[:, rising])).all(axis=0)
     if len(X) >= 10 and rising.any():
         yield f"Rising from row to row, as an id would: {listed(names[rising])} (option `drop`)."
     for code in MISSING_CODES:

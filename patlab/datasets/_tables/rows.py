@@ -33,7 +33,7 @@ def text_rows(text: str, reading: Reading, whole: bool) -> tuple[list[Row], list
     separator = reading.separator
     if declared := re.match(r'"?sep=(.)"?\s*?\n', text):  # a hint that Excel understands
         separator, text = separator or declared[1], text[declared.end() - 1 :]
-    if separator is None and text.partition("\n")[0].strip('"') in reading.earlier.get(
+    if separator is None and text[: text.find("\n")].strip('"') in reading.earlier.get(
         "columns", ()
     ):
         separator = "\t"  # there is one column, and its name may hold a space or a comma
@@ -45,11 +45,14 @@ def text_rows(text: str, reading: Reading, whole: bool) -> tuple[list[Row], list
     reading.separator = separator = {"\\t": "\t", "tab": "\t"}.get(separator, separator)
     if len(set(separator)) != 1 or separator in '"\n':
         raise UserError(f"The option `separator` must be one character, not {separator!r}.")
-    text, mark = _tidied(text, separator).rstrip("\n"), separator[0]
+    text, mark = _tidied(text, separator), separator[0]
     check_size((_without_runs(text, " ") if mark == " " else text).count(mark))
     lines, quote = text.split("\n"), _quotation_mark(text, mark)
+    while lines and not lines[-1]:
+        lines.pop()
     middle = [] if whole or quote != '"' or not mark.isascii() else lines[HEAD:-TAIL]
-    if not middle or not _are_plain(lines[HEAD:], mark):
+    pieces = (lines[i : i + 2001] for i in range(HEAD, len(lines), 2000))  # they overlap by a line
+    if not middle or not all(_are_plain(piece, mark) for piece in pieces):
         return list(_split(lines, mark, quote)), []
     head, tail = _split(lines[:HEAD], mark), _split(lines[-TAIL:], mark)
     return [*head, *((HEAD + len(middle) + line, cells) for line, cells in tail)], middle
@@ -75,7 +78,7 @@ def _without_runs(text: str, mark: str) -> str:
 def _are_plain(lines: list[str], mark: str) -> bool:
     """Whether each line is a row of the same width, and none a comment, a title or a subtotal."""
     text = "\n".join(lines)
-    if "\n#" in text or " Total" in text:
+    if ("#" in text and "\n#" in text) or ("T" in text and " Total" in text):  # one sign is quicker
         return False
     if '"' in text:  # a whole cell in quotation marks is cut to its first character
         inside = f"[^{re.escape(mark)}\n]"
@@ -83,7 +86,9 @@ def _are_plain(lines: list[str], mark: str) -> bool:
         lines = text.split("\n")
     if '"' in text or len(set(map(str.count, lines, repeat(mark)))) > 1:
         return False
-    has_empty_cells = mark * 2 in text or (" " in text and mark + " " in text)
+    codes = np.frombuffer(text.encode(), np.uint8)
+    is_mark = codes == ord(mark)
+    has_empty_cells = (is_mark[:-1] & (is_mark[1:] | (codes[1:] == ord(" ")))).any()
     return not has_empty_cells or all(mark in line.strip(mark + " ") for line in lines)
 
 
@@ -144,11 +149,12 @@ class Cells:
         numbers = [line for line, _ in self.rows]
         at = int(np.searchsorted(numbers, HEAD + 1))
         self.lines = np.insert(numbers, at, HEAD + 1 + np.arange(len(self.middle)))
+        self.is_narrow = len(self.names) < 100  # some options of pandas cost much for each column
         self.content = "\n".join([*lines[:at], *self.middle, *lines[at:]]).encode()
 
     def parse(self, **options: Any) -> pd.DataFrame:
         options |= {"keep_default_na": False, "skipinitialspace": True, "skip_blank_lines": False}
-        options["low_memory"] = len(self.names) < 100  # pieces suit a long file, but not a wide one
+        options["low_memory"] = self.is_narrow
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(io.BytesIO(self.content), sep=self.mark, names=self.names, **options)
 

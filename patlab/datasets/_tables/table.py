@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -98,6 +99,11 @@ def listed(names: Collection[object]) -> str:
 def filled(cells: list[str]) -> list[str]:
     """The cells of a row that are not empty."""
     return list(filter(None, cells))
+
+
+def has_two(cells: list[str]) -> bool:
+    """Whether at least two cells are filled. The rest of a wide row is not looked at."""
+    return len(list(islice(filter(None, cells), 2))) == 2
 
 
 def check_size(cells: int) -> None:
