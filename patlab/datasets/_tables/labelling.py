@@ -26,6 +26,7 @@ def read_labels(file: Path, target: str | int | None, patterns: Table, main: Rea
         lines = [line.strip('", \t') for line in content.rstrip().split("\n")]
         headed = len(lines) == rows + 1 and lines.count(lines[0]) == 1
         name = lines[0] if headed else "column 0"
+        reading.notes += [f"Its first line, {name!r}, is taken as their name."] if headed else []
         cells = Cells([name], [(n, [line]) for n, line in enumerate(lines, 1)][headed:], [], ",")
     else:
         cells = find_table(content, reading)

@@ -29,7 +29,8 @@ def names_like(names: list[str], like: Dataset, reading: Reading) -> list[str]:
     unlabelled = [name for name in columns if name != like.target_name]
     for candidate in (columns, unlabelled, like.feature_names):
         if len(candidate) == len(names):
-            reading.notes.append(f"By position, the columns are {listed(candidate)}.")
+            if candidate != names:
+                reading.notes.append(f"By position, the columns are {listed(candidate)}.")
             return candidate
     raise UserError(
         f"It has {len(names)} columns, and the training file has {len(unlabelled)} besides the "
