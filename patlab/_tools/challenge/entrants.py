@@ -1,6 +1,5 @@
 """Who entered, and which of their files counts."""
 
-import os
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from patlab._tools.grading.students import (
     BLACKBOARD,
     Sender,
     identify,
+    shared_start,
     with_username,
     without_prefix,
 )
@@ -53,8 +53,8 @@ def _senders(files: list[Submission]) -> dict[str, Sender]:
     tasks = {each.file: "entry" if _may_be_entry(each) else "" for each in files}
     senders = identify(tasks, NOT_NAMES)
     titled = {file: sender for file, sender in senders.items() if sender.platform == BLACKBOARD}
-    names = list({sender.name for sender in titled.values()})
-    title = os.path.commonprefix(names).rpartition("_")[0]
+    names = {sender.name for sender in titled.values()}
+    title = shared_start(names, "_")
     titles = [f"{title}_"] if title and len(names) > 1 else []
     return senders | {file: with_username(sender, titles) for file, sender in titled.items()}
 

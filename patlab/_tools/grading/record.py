@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import re
 import time
 from collections import defaultdict
@@ -20,6 +19,7 @@ from patlab._tools.grading.students import (
     MOODLE,
     composed,
     identify,
+    shared_start,
     titled_name,
     with_groups,
     with_username,
@@ -157,7 +157,7 @@ def _find_usernames(papers: list[Paper]) -> None:
         )
         exports[paper.sheet, paper.arrived, folder, name.partition("_")[0]].add(name)
     titles = [
-        (sheet, os.path.commonprefix(list(names)).rpartition("_")[0] + "_")
+        (sheet, shared_start(names, "_") + "_")
         for (sheet, *_), names in sorted(exports.items(), key=lambda export: -len(export[1]))
         if len(names) > 1
     ]

@@ -1,12 +1,12 @@
 """Whose file is it? Learning platforms say so in the names of files and folders."""
 
-import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import takewhile
 
 MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS = "moodle", "blackboard", "brightspace", "canvas"
 LATE = r"(?P<late>_LATE|_late)?"
@@ -113,6 +113,12 @@ def titled_name(sender: Sender) -> str:
     return (on_platform([sender.submitted_as]) or sender).name
 
 
+def shared_start(names: Iterable[str], separator: str) -> str:
+    """The parts that all the names begin with. A name's last part is always its own."""
+    columns = zip(*(name.split(separator)[:-1] for name in names))
+    return separator.join(parts[0] for parts in takewhile(lambda p: len(set(p)) == 1, columns))
+
+
 def with_groups(senders: Mapping[str, Sender], contents: Mapping[str, str]) -> dict[str, Sender]:
     """Moodle's `Group-Full Name` is known by several people with one beginning and one content."""
     copies = defaultdict(set)
@@ -120,7 +126,7 @@ def with_groups(senders: Mapping[str, Sender], contents: Mapping[str, str]) -> d
         if senders[file].platform == MOODLE and "-" in senders[file].name:
             copies[content, senders[file].name.partition("-")[0]].add(senders[file].name)
     groups = {
-        name: os.path.commonprefix(list(names)).rpartition("-")[0]
+        name: shared_start(names, "-")
         for names in copies.values()
         if len(names) > 1
         for name in names
