@@ -1,6 +1,7 @@
 """The `patlab` command. Each subcommand imports its work only when it runs."""
 
 import io
+import re
 import signal
 import sys
 from collections import Counter
@@ -315,7 +316,15 @@ def compare(
     table = read_table(file, **reading)
     if predict:
         click.echo()
-        new = read_table(predict, like=table)
+        try:
+            new = read_table(predict, like=table, encoding=reading["encoding"])
+        except UserError as error:
+            if not re.search("option `(?!encoding)", str(error)):
+                raise
+            raise UserError(
+                f"{error} This command's options describe {file.name}, not {predict.name}, so "
+                "correct that file, or read it in Python with read_table(NEW, like=table, ...)."
+            ) from None
     result = compare(table, cv=folds, tune=tune, n_jobs=jobs)
     click.echo(f"\n{result}")
     if out:

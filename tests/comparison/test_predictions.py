@@ -108,6 +108,22 @@ def test_the_command_writes_over_nothing(folder):
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
 
 
+def test_the_encoding_holds_for_the_new_file_too(folder):
+    frame = colours(["a", "b"]).replace({"red": "červená", "blue": "modř"})
+    frame.to_csv("old.csv", index=False, encoding="cp1250")
+    options = "--encoding", "cp1250", "--predict", "old.csv", "--predictions", "out.csv"
+    result = patlab("compare", "old.csv", *options)
+    assert "own labels, 0 are wrong" in result.output and "unseen" not in result.output
+
+
+def test_advice_about_the_new_file_says_that_the_options_are_not_for_it(folder):
+    colours(["a", "b"]).to_csv("old.csv", index=False)
+    (folder / "new.csv").write_text("colour;size\nred;1,250\nblue;2,500\n")
+    result = patlab("compare", "old.csv", "--predict", "new.csv", "--predictions", "out.csv")
+    assert result.exit_code == 1 and "decimal mark in doubt" in result.output
+    assert "options describe old.csv, not new.csv" in result.output
+
+
 def test_the_command_takes_a_column_of_groups(folder):
     colours(["a", "b"]).assign(patient=np.arange(60) // 6).to_csv("old.csv", index=False)
     assert "10 groups stay in one" in patlab("compare", "old.csv", "--groups", "patient").output

@@ -44,7 +44,7 @@ def features_like(table: Table, like: Dataset, target: str | None, notes: list[s
     if absent := [name for name in names if name not in position]:
         raise UserError(f"It lacks {listed(absent)}, which the training table has.")
     if unused := sorted(position.keys() - {*names, target}, key=position.__getitem__):
-        notes.append(f"Left out, as no features of the training table: {listed(unused)}.")
+        notes.append(f"Left out, because they were not features in training: {listed(unused)}.")
     X = table.X[:, [position[name] for name in names]]
     for i, name in enumerate(names):
         known = like.categories.get(i)
