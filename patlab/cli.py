@@ -1,7 +1,6 @@
 """The `patlab` command. Each subcommand imports its work only when it runs."""
 
 import io
-import re
 import signal
 import sys
 from collections import Counter
@@ -319,11 +318,12 @@ def compare(
         try:
             new = read_table(predict, like=table, encoding=reading["encoding"])
         except UserError as error:
-            if not re.search("option `(?!encoding)", str(error)):
+            if "option `" not in str(error):
                 raise
             raise UserError(
-                f"{error} This command's options describe {file.name}, not {predict.name}, so "
-                "correct that file, or read it in Python with read_table(NEW, like=table, ...)."
+                f"{error} Except for --encoding and --missing, this command's options describe "
+                f"{file.name}, not {predict.name}. If neither helps, correct {predict.name}, or "
+                "read it in Python with read_table(NEW, like=table, ...)."
             ) from None
     result = compare(table, cv=folds, tune=tune, n_jobs=jobs)
     click.echo(f"\n{result}")

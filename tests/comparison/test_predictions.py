@@ -124,6 +124,14 @@ def test_advice_about_the_new_file_says_that_the_options_are_not_for_it(folder):
     assert "options describe old.csv, not new.csv" in result.output
 
 
+def test_a_marker_of_missing_values_holds_for_the_new_file_too(folder):
+    colours(["a", "b"]).to_csv("old.csv", index=False)
+    (folder / "new.csv").write_text("colour,size\nred,0.5\nblue,lost\nred,0.1\n")
+    command = "compare", "old.csv", "--predict", "new.csv", "--predictions", "out.csv"
+    assert "Except for --encoding and --missing" in patlab(*command).output
+    assert "The 3 predictions" in patlab(*command, "--missing", "lost").output
+
+
 def test_the_command_takes_a_column_of_groups(folder):
     colours(["a", "b"]).assign(patient=np.arange(60) // 6).to_csv("old.csv", index=False)
     assert "10 groups stay in one" in patlab("compare", "old.csv", "--groups", "patient").output
